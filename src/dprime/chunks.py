@@ -1,0 +1,14 @@
+"""Image sets are drawn, stored and streamed in chunks of one fixed size."""
+
+from typing import Literal
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+# Random streams are per chunk, so another size would give other images. Even, to hold both classes equally.
+CHUNK = 250
+
+
+def chunks(count: int) -> list[tuple[int, int]]:
+    """The (index, size) of each chunk in a set of `count` images."""
+    return [(start // CHUNK, min(CHUNK, count - start)) for start in range(0, count, CHUNK)]

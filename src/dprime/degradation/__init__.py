@@ -1,0 +1,1 @@
+"""What the imaging system does to an object: blur, sampling and noise."""

@@ -1,0 +1,96 @@
+"""The Hotelling template w = K^-1 (mean difference): whole, truncated, or within channels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from dprime.errors import DprimeError
+
+
+class Candidates(NamedTuple):
+    """What a linear observer offers. Validation data choose among the templates."""
+
+    templates: Tensor  # one a row
+    spectrum: Tensor  # singular values of the covariance that it inverts, largest first
+    thresholds: Sequence[float] = ()  # lambda of each template, if it has one
+
+
+@dataclass
+class SecondOrder:
+    """All that a linear observer knows of the two classes, as float64 over flattened pixels."""
+
+    covariance: Tensor  # the mean of the two classes'
+    mean_difference: Tensor  # class 1 minus class 0
+
+    @cached_property
+    def eigen(self) -> tuple[Tensor, Tensor]:
+        """Eigenvalues, largest first, and eigenvectors. K is symmetric, so these are its SVD, and cheaper."""
+        values, vectors = torch.linalg.eigh(self.covariance)
+        return values.flip(0), vectors.flip(1)
+
+    def truncated(self, thresholds: Sequence[float]) -> Tensor:
+        values, vectors = self.eigen
+        if not values[0] > 0:
+            raise DprimeError("The images do not vary, so their covariance has no inverse.")
+        kept = values >= values[0] * values.new_tensor(thresholds)[:, None]
+        return torch.where(kept, self.mean_difference @ vectors / values, 0) @ vectors.T
+
+    @property
+    def rounding(self) -> float:
+        """Eigenvalues under this share of the largest are rounding error."""
+        return len(self.covariance) * torch.finfo(torch.float64).eps
+
+
+def hotelling_template(covariance: Tensor, mean_difference: Tensor) -> Tensor:
+    """K^-1 (mean difference), over flattened pixels. Where K is singular, its pseudoinverse.
+
+    >>> hotelling_template(4 * torch.eye(2), torch.tensor([2.0, 1.0]))
+    tensor([0.5000, 0.2500], dtype=torch.float64)
+    """
+    return Hotelling().candidates(_second_order(covariance, mean_difference)).templates[0]
+
+
+def regularised_templates(covariance: Tensor, mean_difference: Tensor, *, thresholds: Sequence[float]) -> Tensor:
+    """A template for each threshold lambda, from the singular values of at least lambda times the largest."""
+    return _second_order(covariance, mean_difference).truncated(thresholds)
+
+
+def channelised_template(covariance: Tensor, mean_difference: Tensor, *, channels: Tensor) -> Tensor:
+    """T' (T K T')^-1 T (mean difference), over flattened pixels. `channels` has one channel a row."""
+    # An orthonormal basis of the same channels gives the same template, without their bad conditioning.
+    _, sizes, basis = torch.linalg.svd(channels.flatten(1).to(covariance.device, torch.float64), full_matrices=False)
+    basis = basis[sizes > 1e-10 * sizes[0]]
+    pixels = _second_order(covariance, mean_difference)
+    return hotelling_template(basis @ pixels.covariance @ basis.T, basis @ pixels.mean_difference) @ basis
+
+
+def _second_order(covariance: Tensor, mean_difference: Tensor) -> SecondOrder:
+    if covariance.shape != (mean_difference.numel(),) * 2:
+        raise DprimeError(
+            f"A covariance of shape {tuple(covariance.shape)} does not fit {mean_difference.numel()} pixels."
+        )
+    return SecondOrder(covariance.double(), mean_difference.flatten().double())
+
+
+class Hotelling:
+    def candidates(self, classes: SecondOrder) -> Candidates:
+        return Candidates(classes.truncated([classes.rounding]), classes.eigen[0].abs())
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegularisedHotelling:
+    smallest_lambda: float
+    largest_lambda: float
+    lambdas_per_decade: int
+
+    def candidates(self, classes: SecondOrder) -> Candidates:
+        low, high = math.log10(self.smallest_lambda), math.log10(self.largest_lambda)
+        steps = 1 + math.ceil(round((high - low) * self.lambdas_per_decade, 6))
+        # Strongest first, so that a tie on validation data goes to the smoother template.
+        thresholds = [float(f"{value:.3g}") for value in torch.logspace(high, low, steps).tolist()]
+        return Candidates(classes.truncated(thresholds), classes.eigen[0].abs(), thresholds)

@@ -1,0 +1,56 @@
+"""The mean and covariance of a stream of images, in float64."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+
+from dprime.errors import DprimeError
+
+BLOCK = 512  # rows of the scatter matrix updated at a time
+
+
+class Moments:
+    """Moments of vectors or images, added in any number of parts (Chan, Golub and LeVeque's update).
+
+    >>> moments = Moments(1).add(torch.tensor([[1.0], [2.0]])).add(torch.tensor([[6.0]]))
+    >>> moments.mean.item(), moments.covariance.item()
+    (3.0, 7.0)
+    """
+
+    def __init__(self, size: int, device: torch.device | str = "cpu") -> None:
+        self.count = 0
+        self.mean = torch.zeros(size, dtype=torch.float64, device=device)
+        # Symmetric, so only the blocks on and above the diagonal are computed.
+        self._scatter = self.mean.new_zeros(size, size)
+
+    @property
+    def covariance(self) -> Tensor:
+        if self.count < 2:
+            raise DprimeError(f"A covariance needs at least 2 images, not {self.count}.")
+        return self._scatter.triu().add_(self._scatter.triu(1).T).div_(self.count - 1)
+
+    def add(self, images: Tensor) -> "Moments":
+        if len(images):
+            vectors = images.flatten(1).to(self.mean)
+            mean = vectors.mean(0)
+            self._add_products(torch.cat([vectors - mean, self._shift_to(mean, len(vectors))]))
+        return self
+
+    def merge(self, other: "Moments") -> "Moments":
+        if other.count:
+            self._scatter += other._scatter
+            self._add_products(self._shift_to(other.mean, other.count))
+        return self
+
+    def _shift_to(self, mean: Tensor, count: int) -> Tensor:
+        """Take in another part's mean. Gives the row whose outer product is the scatter between the parts."""
+        gap, total = mean - self.mean, self.count + count
+        between = gap[None] * (self.count * count / total) ** 0.5
+        self.mean, self.count = self.mean + gap * (count / total), total
+        return between
+
+    def _add_products(self, rows: Tensor) -> None:
+        size = len(self.mean)
+        for start, stop in pairwise([*range(0, size, BLOCK), size]):
+            self._scatter[start:stop, start:].addmm_(rows[:, start:stop].T, rows[:, start:])

@@ -1,0 +1,79 @@
+"""A residual network as an observer. With enough depth and data it approaches the ideal one."""
+
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dprime.devices import exact_convolutions, low_precision
+from dprime.preconditioning import SplitLocalMean
+
+
+class ResidualBlock(nn.Sequential):
+    def __init__(self, filters: int) -> None:
+        last_norm = nn.BatchNorm2d(filters)
+        nn.init.zeros_(last_norm.weight)  # each block starts as the identity, so depth costs no training speed
+        super().__init__(
+            nn.Conv2d(filters, filters, 3, padding=1, bias=False),
+            nn.BatchNorm2d(filters),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(filters, filters, 3, padding=1, bias=False),
+            last_norm,
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        return F.relu(features + super().forward(features), inplace=True)
+
+
+class ResNetObserver(nn.Module):
+    """The log odds of class 1, for square images of `size` pixels: a linear term plus a network.
+
+    The linear term is fixed, and zero unless `start_from` sets it. The network's output starts at zero.
+    A `dense` head weighs each location, for a signal in a known place. A `pooled` head takes each
+    feature's mean and maximum, for a signal anywhere.
+    """
+
+    template: Tensor
+    midpoint: Tensor
+
+    def __init__(
+        self,
+        *,
+        size: int,
+        blocks: int,
+        filters: int = 32,
+        stride: int = 2,
+        head: Literal["dense", "pooled"] = "pooled",
+        mixed_precision: bool = False,
+    ) -> None:
+        super().__init__()
+        self.pooled, self.mixed_precision = head == "pooled", mixed_precision
+        self.register_buffer("template", torch.zeros(size, size))
+        self.register_buffer("midpoint", torch.zeros(size, size))
+        self.input = SplitLocalMean()
+        self.layers = nn.Sequential(
+            nn.Conv2d(2, filters, 3 * stride, stride, padding=stride, bias=False),
+            nn.BatchNorm2d(filters),
+            nn.ReLU(inplace=True),
+            *(ResidualBlock(filters) for _ in range(blocks)),
+        )
+        self.head = nn.Linear(filters * (2 if self.pooled else (size // stride) ** 2), 1)
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias)
+
+    def start_from(self, template: Tensor, midpoint: Tensor) -> None:
+        """Begin as a Hotelling observer, whose log odds are w (g - the midpoint of the class means)."""
+        self.template.copy_(template.view_as(self.template))
+        self.midpoint.copy_(midpoint.view_as(self.midpoint))
+
+    def forward(self, images: Tensor) -> Tensor:
+        channels = self.input(images)
+        with low_precision(images.device, self.mixed_precision), exact_convolutions():
+            maps = self.layers(channels).permute(0, 2, 3, 1).flatten(1, 2).float()
+        if self.pooled:
+            features = torch.cat([maps.mean(1), maps.max(1).values], 1)
+        else:
+            # Adam moves every weight alike, so thousands of them would swing the output at each step.
+            features = maps.flatten(1) / maps.shape[1] ** 0.5
+        return ((images - self.midpoint) * self.template).sum((1, 2)) + self.head(features)[:, 0]

@@ -1,0 +1,47 @@
+"""Score the cases of a split."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from dprime.devices import in_batches
+from dprime.errors import DprimeError
+from dprime.statistics.roc import Roc, roc
+
+Observer = Callable[[Tensor], Tensor]
+
+
+class LinearObserver(NamedTuple):
+    templates: Tensor  # one, or one a row
+    midpoint: Tensor
+
+    def __call__(self, images: Tensor) -> Tensor:
+        return torch.inner(images.flatten(1).double() - self.midpoint, self.templates)
+
+
+@torch.no_grad()
+def score_cases(observers: Sequence[Observer], cases: Iterable[Tensor]) -> list[NDArray[np.float64]]:
+    """Each observer's scores, from one pass over chunks of images."""
+    parts = [[in_batches(observer, images).double().cpu() for observer in observers] for images in cases]
+    scores = [torch.cat(part).numpy() for part in zip(*parts, strict=True)]
+    if not all(np.isfinite(values).all() for values in scores):
+        raise DprimeError("An observer's scores are NaN or infinite: its images hold such values, or it diverged.")
+    return scores
+
+
+def alternating_roc(scores: NDArray[np.float64], level: float = 0.95) -> Roc:
+    """Of cases whose classes alternate."""
+    return roc(np.arange(len(scores)) % 2, scores, level=level)
+
+
+def validation_summary(scores: NDArray[np.float64]) -> dict[str, float | bool]:
+    """An observer has learned if its validation AUC is clearly above chance.
+
+    It was chosen as the best of several on these same cases, so the bar is a 99% interval.
+    """
+    result = alternating_roc(scores, level=0.99)
+    return {"validation_auc": result.auc, "learned": result.auc_low > 0.5}

@@ -1,0 +1,1 @@
+"""Backgrounds and signals: the objects, before any imaging system."""

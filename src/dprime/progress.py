@@ -1,0 +1,28 @@
+"""Progress with an estimate, as whole lines, since jobs share a terminal."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+logger = logging.getLogger("dprime.progress")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def track(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
+    """Yield `items`, and report after 10 s, then less and less often."""
+    start = time.monotonic()
+    due = 10.0
+    for done, item in enumerate(items, 1):
+        yield item
+        elapsed = time.monotonic() - start
+        if elapsed >= due and done < total:
+            left = duration(elapsed * (total - done) / done)
+            logger.info("%s: %d%%, about %s left", what, 100 * done // total, left)
+            due = elapsed + min(max(15, elapsed / 4), 600)

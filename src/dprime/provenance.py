@@ -1,0 +1,35 @@
+"""What a result was computed with."""
+
+import json
+import platform
+import re
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from dprime.paths import PIPELINE
+
+PACKAGES = ("dprime", "torch", "numpy", "scipy", "pandas", "zarr", "snakemake", "seaborn")
+
+
+def hardware() -> str:
+    """The GPU, if this process has used one, and else the processor."""
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        return torch.cuda.get_device_name()
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{model[1] if model else platform.machine()} (CPU)"
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in PACKAGES}
+
+
+def commit() -> str:
+    if (PIPELINE / ".git").exists():
+        command = ["git", "-C", str(PIPELINE), "describe", "--always", "--dirty", "--abbrev=12"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or "unknown"
+    origin = json.loads(metadata.distribution("dprime").read_text("direct_url.json") or "{}")
+    return origin.get("vcs_info", {}).get("commit_id", "unknown (not installed from git)")

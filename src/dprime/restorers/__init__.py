@@ -1,0 +1,1 @@
+"""Super-resolution networks, their training, and the traditional measures of what they give."""

@@ -1,0 +1,31 @@
+"""Backgrounds by split and chunk: read where a store has them, and drawn afresh beyond."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from dprime.chunks import Split, chunks
+from dprime.formats import Settings
+from dprime.registry import build
+from dprime.store import Store
+from dprime.streams import stream
+
+
+class Backgrounds:
+    def __init__(self, settings: Settings, seed: int, device: torch.device, stores: Sequence[Path] = ()) -> None:
+        self.model = build(settings)
+        self.seed, self.device = seed, device
+        self.stored: dict[tuple[Split, int], tuple[Store, int]] = {}
+        for store in map(Store, stores):
+            for index, _ in chunks(store.count("images")):
+                self.stored[store.settings["split"], store.settings["first_chunk"] + index] = store, index
+
+    def __call__(self, split: Split, chunk: int, count: int, repeat: int = 0) -> Tensor:
+        """Each `repeat` of a training has backgrounds of its own."""
+        if repeat == 0 and (split, chunk) in self.stored:
+            store, index = self.stored[split, chunk]
+            return torch.from_numpy(store.read("images", index)[:count]).to(self.device)
+        purpose = f"background/{repeat}" if repeat else "background"
+        return self.model(count, stream(self.seed, purpose, split, chunk, device=self.device))

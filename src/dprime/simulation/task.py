@@ -1,0 +1,65 @@
+"""A detection task: from backgrounds to the hr and lr images of its cases."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from dprime.chunks import CHUNK, Split
+from dprime.degradation.system import ImagingSystem
+from dprime.formats import Settings
+from dprime.geometry import central
+from dprime.registry import build
+from dprime.simulation.backgrounds import Backgrounds
+from dprime.streams import stream
+
+
+def case_labels(count: int) -> Tensor:
+    """Classes alternate, so that every chunk is balanced."""
+    return torch.arange(count) % 2
+
+
+class Task:
+    """`repeat` picks another training set. Validation and test cases are the same for all."""
+
+    def __init__(self, settings: Settings, device: torch.device, stores: Sequence[Path] = (), repeat: int = 0) -> None:
+        self.seed: int = settings["seed"]
+        self.size: int = settings["background"]["size"]
+        self.device, self.repeat = device, repeat
+        self.backgrounds = Backgrounds(settings["background"], self.seed, device, stores)
+        self.signal = build(settings["signal"])
+        self.system = ImagingSystem(**settings["degradation"])
+
+    def objects(self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False) -> Tensor:
+        """Backgrounds with their signals. With `twins`, each under both classes: (2, count, size, size)."""
+        backgrounds = self.backgrounds(split, chunk, count, self._repeat(split))
+
+        def with_signal(labels: Tensor) -> Tensor:
+            return self.signal.insert(backgrounds, labels, self.stream("signal", split, chunk))
+
+        if twins:
+            return torch.stack([with_signal(torch.full((count,), label)) for label in (0, 1)])
+        return with_signal(case_labels(count))
+
+    def measure(
+        self, objects: Tensor, resolution: str, split: Split, chunk: int, *, size: int, draw: int = 0
+    ) -> Tensor:
+        """The central `size` pixels of the `hr` or `lr` images. Each `draw` has noise of its own."""
+        if split == "train":
+            # Only what reaches the window is simulated, cut so that it keeps the downsampling grid.
+            margin = (self.size - size) // 2 - self.system.reach
+            margin -= margin % self.system.downsampling
+            objects = central(objects, self.size - 2 * max(margin, 0))
+        # Held-out noise is drawn whole and on the CPU: a restorer's job, on any machine and with any
+        # window, then meets the very lr images that were stored.
+        device = self.device if split == "train" else "cpu"
+        generator = self.stream(f"noise/{resolution}/{draw}", split, chunk, device)
+        measure = self.system.high_resolution if resolution == "hr" else self.system.low_resolution
+        return central(measure(objects, generator, twins=objects.ndim == 4), size)
+
+    def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
+        return stream(self.seed, f"{purpose}/{self._repeat(split)}", split, chunk, device=device)
+
+    def _repeat(self, split: Split) -> int:
+        return self.repeat if split == "train" else 0

@@ -1,0 +1,1 @@
+"""From scores to AUCs, intervals and tests. Nothing here imports torch."""

@@ -1,0 +1,43 @@
+"""The Mann-Whitney AUC and its covariance (DeLong, DeLong and Clarke-Pearson, Biometrics 44, 837, 1988)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Placements:
+    """For each case, the share of the other class that it is rightly ordered against. Ties count half."""
+
+    absent: Values
+    present: Values
+
+    @property
+    def auc(self) -> float:
+        return float(self.present.mean())
+
+    @property
+    def variance(self) -> float:
+        return float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
+
+    def __sub__(self, other: "Placements") -> "Placements":
+        """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
+        return Placements(self.absent - other.absent, self.present - other.present)
+
+
+def placements(absent: Values, present: Values) -> Placements:
+    """By sorting, in n log n steps."""
+    orders = np.argsort(absent), np.argsort(present)
+    ranked_absent, ranked_present = absent[orders[0]], present[orders[1]]
+
+    def share_below(others: Values, ranked: Values, order: NDArray[np.intp]) -> Values:
+        shares = np.empty(len(ranked))
+        shares[order] = np.searchsorted(others, ranked, "left") + np.searchsorted(others, ranked, "right")
+        return shares / (2 * len(others))
+
+    return Placements(
+        1 - share_below(ranked_present, ranked_absent, orders[0]), share_below(ranked_absent, ranked_present, orders[1])
+    )

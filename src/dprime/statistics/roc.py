@@ -1,0 +1,62 @@
+"""One observer's performance."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dprime.errors import DprimeError
+from dprime.statistics.delong import Placements, placements
+from dprime.statistics.intervals import INTERVALS
+from dprime.statistics.normal import quantile
+
+SATURATED = 0.99  # beyond this AUC, d' rests on a few cases
+
+
+@dataclass(frozen=True)
+class Roc:
+    auc: float
+    variance: float  # DeLong's
+    auc_low: float
+    auc_high: float
+    cases: Placements = field(repr=False)
+    interval: str = "score"
+    level: float = 0.95
+
+    @property
+    def dprime(self) -> float:
+        return self.to_dprime(self.auc)
+
+    @property
+    def saturated(self) -> bool:
+        return max(self.auc, 1 - self.auc) > SATURATED
+
+    def to_dprime(self, auc: float) -> float:
+        """sqrt(2) Phi^-1(auc). An AUC of 0 or 1 counts as half a misordered pair from it, to stay finite."""
+        half_pair = 0.5 / (len(self.cases.absent) * len(self.cases.present))
+        return math.sqrt(2) * quantile(min(max(auc, half_pair), 1 - half_pair))
+
+
+def roc(labels: ArrayLike, scores: ArrayLike, *, interval: str = "score", level: float = 0.95) -> Roc:
+    """The AUC with its interval, `score` or `delong`. Higher scores mean label 1, and an AUC is never flipped.
+
+    >>> roc([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9]).auc
+    0.75
+    """
+    classes, values = np.asarray(labels), np.asarray(scores, dtype=np.float64)
+    if classes.ndim != 1 or classes.shape != values.shape:
+        raise DprimeError(f"There must be one score a label, not shapes {values.shape} and {classes.shape}.")
+    if np.isnan(values).any():
+        raise DprimeError(f"The score at index {np.isnan(values).argmax()} is NaN.")
+    absent, present = values[classes == 0], values[classes == 1]
+    if len(absent) + len(present) < len(values):
+        raise DprimeError("Labels must be 0 (absent) or 1 (present).")
+    if min(len(absent), len(present)) < 2:
+        raise DprimeError(
+            f"An AUC's interval needs 2 cases of each class; there are {len(absent)} absent and {len(present)} present."
+        )
+    if interval not in INTERVALS or not 0 < level < 1:
+        raise DprimeError(f"interval must be one of {list(INTERVALS)} and level in 0..1, not {interval!r} and {level}.")
+    cases = placements(absent, present)
+    return Roc(cases.auc, cases.variance, *INTERVALS[interval](cases, level), cases, interval, level)
