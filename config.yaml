@@ -1,0 +1,102 @@
+# What the studies are. How much to compute (sizes, widths, schedules) is in presets/.
+# Any key of either can be set with --config or --configfile. docs/settings.md lists them all.
+
+preset: quick # smoke, quick, gpu or paper
+seed: 0
+studies: [signal_length, network_depth, observer_capacity] # names under `designs`
+repeats: 1 # trainings of every network and observer; more show the spread that training causes
+margin: 0.05 # a change in d' under this share of it counts as none
+data_range: 128 # of PSNR and SSIM
+mixed_precision: true # bfloat16 inside networks, on hardware that has it
+
+background:
+  kind: clustered_lumpy
+  size: 128 # pixels
+  clusters: 150 # mean, in an image
+  blobs_per_cluster: 20 # mean
+  cluster_sd: 12 # pixels
+  long_axis: 5 # pixels; a blob is exp(-alpha r^beta / L), with L the radius of this ellipse
+  short_axis: 2 # pixels
+  alpha: 2.1
+  beta: 0.5
+  convention: paper # or kupinski: sub-pixel centres, one angle a cluster, a padded field
+
+tasks:
+  rayleigh: # two points, or a line?
+    signal:
+      kind: rayleigh
+      length: 7 # pixels, where a study does not vary it
+      sd: 1.375 # pixels
+      amplitude: 1 # the brightest pixel
+    degradation:
+      blur_sd: 1.5 # pixels
+      downsampling: 1
+      sigma_p: 0.013 # the noise variance of a pixel f is sigma_p^2 f + sigma_g^2
+      sigma_g: 0.35
+      poisson: false # true Poisson counts for the first term
+  calcification: # is there a cluster of calcifications?
+    signal:
+      kind: calcifications
+      contrast: [0.05, 0.06] # c in f (1 + c s)
+      file: null # your copy of MaskMC.mat; null for generated stand-ins
+    degradation:
+      blur_sd: 1.5
+      downsampling: 2
+      sigma_p: 0.0001
+      sigma_g: 0.001
+      poisson: false
+
+restorers:
+  srcnn:
+    kind: srcnn
+    layers: 3 # where a study does not vary it
+    first_kernel: 9 # pixels
+    kernel: 5 # pixels
+  srgan:
+    kind: srgan
+    training:
+      adversarial:
+        weight: 0.001 # the generator's loss is MSE + weight * adversarial loss
+
+observers:
+  hotelling: # in no study by default
+    kind: hotelling
+  rho:
+    kind: regularised_hotelling
+    smallest_lambda: 1.0e-9 # as a share of the largest singular value
+    lambdas_per_decade: 2
+  cho:
+    kind: gabor_cho
+    frequencies: [0.01171875, 0.0234375, 0.046875, 0.09375, 0.1875, 0.375] # cycles a pixel: 3/256 to 3/8
+    orientations: 5
+  resnet:
+    kind: resnet
+    stride: 2
+    head: dense # the signal is in a known place
+    start: rho # the network learns what to add to this observer
+    training:
+      redraw_noise: true
+      flips: false
+
+# A study is every combination of its images, its observers and its variables (under `vary`, in the presets).
+designs:
+  signal_length:
+    task: rayleigh
+    images: [hr, lr, srcnn, srgan]
+    observers: [rho, cho, resnet]
+  network_depth:
+    task: rayleigh
+    images: [lr, srcnn]
+    observers: [rho, cho]
+  observer_capacity:
+    task: calcification
+    images: [hr, lr, srcnn]
+    observers: [resnet]
+    settings: # for this study alone
+      observers:
+        resnet:
+          head: pooled # the signal may be anywhere
+          start: null
+          training:
+            redraw_noise: false
+            flips: true

@@ -1,0 +1,77 @@
+# Every size and schedule that the paper prints. The others are our choices, marked "ours".
+# Counts of images are of both classes together.
+
+tasks:
+  rayleigh: {crop: 64, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  calcification: {crop: 128, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+
+restorers:
+  srcnn:
+    filters: 32
+    training: &restorer_training
+      images: 5000
+      validation_images: 625
+      patch: null
+      batch: 50 # ours, as is the rest of this schedule
+      steps: 20000
+      learning_rate: 0.001
+      cosine_decay: true
+      validate_every: 500
+      patience: 20
+  srgan:
+    blocks: 16 # Ledig et al.'s, as are the filters
+    filters: 64
+    training:
+      <<: *restorer_training
+      images: 20000
+      validation_images: 2000
+      batch: 25
+      steps: 10000
+      learning_rate: 0.0005
+      adversarial: {steps: 5000, learning_rate: 0.0001, filters: 64}
+
+linear_training: {images: 1000000, mean_difference: independent, twins: 10000, validation_images: 4000}
+
+observers:
+  rho: {largest_lambda: 1.0e-4}
+  resnet:
+    blocks: [2, 4, 6, 8] # ours
+    filters: 32 # ours
+    training:
+      images: 100000
+      validation_images: 8000
+      learning_rate: 1.0e-6
+      cosine_decay: false
+      batch: 125 # ours, as is the rest of this schedule
+      steps: 16000
+      validate_every: 800
+      patience: 4
+
+designs:
+  signal_length:
+    vary: {signal_length: [5, 6, 7, 8, 9]}
+  network_depth:
+    vary: {layers: [2, 3, 4, 5, 6, 7, 8]}
+    settings:
+      restorers:
+        srcnn:
+          training: {images: 15000, validation_images: 3000}
+  observer_capacity:
+    vary: {blocks: [2, 4, 6, 8], training_images: [5000, 10000, 20000, 50000, 100000]}
+    settings:
+      restorers:
+        srcnn:
+          training:
+            images: 40000
+            validation_images: 4000
+            learning_rate: 5.0e-5
+            cosine_decay: false
+            steps: 800000 # 1,000 epochs
+            validate_every: 800
+            patience: 1000 # so all of them are run
+      observers:
+        resnet:
+          training: # ours
+            {validation_images: 4000, steps: 12000, learning_rate: 0.002, cosine_decay: true, validate_every: 400, patience: 12}
+
+jobs: {threads: 4, memory_mb: 16000, minutes: 360, steps_per_job: 1, shard_images: 10000, stored_training_backgrounds: 0}

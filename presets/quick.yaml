@@ -1,0 +1,58 @@
+# A first real result on two cores: fewer conditions, narrower networks, smaller crops.
+# Counts of images are of both classes together.
+
+tasks:
+  rayleigh: {crop: 32, validation_images: 2000, test_images: 8000, fidelity_images: 250, stored_training_images: 0}
+  calcification: {crop: 128, validation_images: 500, test_images: 2000, fidelity_images: 2000, stored_training_images: 2000}
+
+restorers:
+  srcnn:
+    filters: 16
+    training: &restorer_training
+      images: 1000
+      validation_images: 100
+      patch: 24
+      batch: 20
+      steps: 600
+      learning_rate: 0.003
+      cosine_decay: true
+      validate_every: 150
+      patience: 3
+  srgan:
+    blocks: 1
+    filters: 16
+    training:
+      <<: *restorer_training
+      steps: 400
+      adversarial: {steps: 100, learning_rate: 0.0003, filters: 8}
+
+linear_training: {images: 8000, mean_difference: twins, twins: 500, validation_images: 2000}
+
+observers:
+  rho: {largest_lambda: 1.0e-2}
+  resnet:
+    blocks: [1, 2]
+    filters: 16
+    training:
+      images: 4000
+      validation_images: 2000
+      batch: 50
+      steps: 80
+      learning_rate: 0.001
+      cosine_decay: true
+      validate_every: 40
+      patience: 2
+
+designs:
+  signal_length:
+    vary: {signal_length: [5, 7, 9]}
+  network_depth:
+    vary: {layers: [2, 3, 6, 8]}
+  observer_capacity:
+    vary: {blocks: [2, 4], training_images: [250, 2000]}
+    settings:
+      observers:
+        resnet:
+          training: {validation_images: 500, batch: 24, steps: 200, learning_rate: 0.005, validate_every: 100}
+
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, steps_per_job: 4, shard_images: 4000, stored_training_backgrounds: 8000}

@@ -1,0 +1,52 @@
+# For tests: every rule runs, at sizes too small for its numbers to mean anything.
+
+tasks:
+  rayleigh: {crop: 16, validation_images: 250, test_images: 250, fidelity_images: 10, stored_training_images: 0}
+  calcification: {crop: 32, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
+
+restorers:
+  srcnn:
+    filters: 8
+    training: &restorer_training
+      images: 100
+      validation_images: 10
+      patch: 16
+      batch: 10
+      steps: 60
+      learning_rate: 0.01
+      cosine_decay: true
+      validate_every: 30
+      patience: 2
+  srgan:
+    blocks: 1
+    filters: 8
+    training:
+      <<: *restorer_training
+      adversarial: {steps: 4, learning_rate: 0.0003, filters: 2}
+
+linear_training: {images: 1000, mean_difference: twins, twins: 50, validation_images: 250}
+
+observers:
+  rho: {largest_lambda: 1.0e-2}
+  resnet:
+    blocks: [1]
+    filters: 4
+    training:
+      images: 100
+      validation_images: 100
+      batch: 20
+      steps: 4
+      learning_rate: 0.001
+      cosine_decay: true
+      validate_every: 4
+      patience: 2
+
+designs:
+  signal_length:
+    vary: {signal_length: [7]}
+  network_depth:
+    vary: {layers: [2, 3]}
+  observer_capacity:
+    vary: {blocks: [1, 2], training_images: [100]}
+
+jobs: {threads: 1, memory_mb: 1500, minutes: 5, steps_per_job: 8, shard_images: 1000, stored_training_backgrounds: 1000}

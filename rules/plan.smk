@@ -1,0 +1,49 @@
+"""The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`."""
+
+import sys
+
+from snakemake.settings.enums import RerunTrigger
+
+from dprime.config.load import load_config
+from dprime.errors import DprimeError
+from dprime.plan.fingerprint import fingerprint
+from dprime.plan.jobs import Plan
+from dprime.report.content import report_content
+from dprime.report.terminal import print_summary
+from dprime.tables.files import TABLES
+
+try:
+    PLAN = Plan(load_config(config))
+except DprimeError as error:
+    sys.exit(f"Error in the settings: {error}")
+
+RESULTS, WORK, JOBS = PLAN.results, PLAN.work, PLAN.config.jobs
+
+# Snakemake's own trigger watches the dates of scripts, and misses the library. Rules carry a hash instead.
+if workflow.dag_settings is not None:
+    workflow.dag_settings.rerun_triggers = set(workflow.rerun_triggers) - {RerunTrigger.CODE}
+
+
+wildcard_constraints:
+    name=r"[a-z0-9_-]+",
+
+
+def job_inputs(wildcards):
+    return PLAN.inputs(wildcards.name)
+
+
+def job_steps(wildcards):
+    return PLAN.steps(wildcards.name)
+
+
+def job_code(wildcards):
+    return PLAN.code(wildcards.name)
+
+
+def job_title(wildcards):
+    return PLAN.jobs[wildcards.name].title
+
+
+def print_findings():
+    if getattr(workflow.dag_settings, "targets", None) in (None, set(), {"all"}):
+        print_summary(RESULTS)

@@ -1,0 +1,1 @@
+"""A paper's findings, each as tests on our own numbers."""

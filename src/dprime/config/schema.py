@@ -1,0 +1,66 @@
+"""The top level of the settings."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from dprime.chunks import CHUNK
+from dprime.config.base import Count, Name, Positive, Section, Whole, listed
+from dprime.config.networks import LinearTraining, Observer, Restorer
+from dprime.config.tasks import ClusteredLumpy, Task
+
+Preset = Literal["smoke", "quick", "gpu", "paper"]
+Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
+Values = Annotated[list[Any], BeforeValidator(listed), Field(min_length=1, max_length=100)]
+
+
+class Design(Section):
+    task: Name
+    """A name under `tasks`."""
+    images: Names
+    """`hr`, `lr`, and names under `restorers`."""
+    observers: Names
+    """Names under `observers`."""
+    vary: dict[str, Values] = Field(default_factory=dict)
+    """Values of each variable, all combined: `signal_length`, `layers`, `blocks`, `training_images`, or a dotted key."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Settings for this study alone. They win over the same keys at the top level."""
+
+
+class Jobs(Section):
+    threads: Whole = Field(ge=1, le=256)
+    """Threads of a heavy job."""
+    memory_mb: Count
+    """Memory that a heavy job asks a cluster for."""
+    minutes: Count
+    """Time that it asks for."""
+    steps_per_job: Count
+    """Most conditions computed in one job. More saves start-up time; fewer spreads better over cores."""
+    shard_images: Count = Field(multiple_of=CHUNK)
+    """Backgrounds in one store, and one job."""
+    stored_training_backgrounds: Whole = Field(ge=0)
+    """Training backgrounds kept on disk. Any more are drawn by the jobs that use them."""
+
+
+class Config(Section):
+    preset: Preset
+    """How much to compute."""
+    seed: Whole = Field(ge=0)
+    """Every random stream derives from this."""
+    studies: Names
+    """The studies to run: names under `designs`."""
+    repeats: Whole = Field(ge=1, le=100)
+    """Train everything this many times, on fresh training sets, to show the spread that training causes."""
+    margin: Positive = Field(lt=1)
+    """A change in d' under this share of it counts as none."""
+    data_range: Positive
+    """The data range of PSNR and SSIM."""
+    mixed_precision: bool
+    """Let the inside of networks use bfloat16, on hardware that has it."""
+    background: ClusteredLumpy
+    tasks: dict[Name, Task]
+    restorers: dict[Name, Restorer]
+    observers: dict[Name, Observer]
+    linear_training: LinearTraining
+    designs: dict[Name, Design]
+    jobs: Jobs

@@ -1,0 +1,1 @@
+"""Figures. The catalogue imports no plotting library, because the Snakefile reads it."""

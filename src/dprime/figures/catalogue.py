@@ -1,0 +1,192 @@
+"""Every figure: its file's name, its number in the paper, what it is drawn from, and its caption."""
+
+from dataclasses import dataclass
+from typing import Any
+
+TABLES, IMAGES = ("studies",), ("measured", "restored")
+INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    number: str
+    study: str
+    draw: str  # module:function, within this package
+    needs: tuple[str, ...]  # the stages whose outputs it reads
+    caption: str
+    requires: str = ""  # a kind of restorer or observer that the study must have; "restorer" for any
+
+
+# A paper's study is drawn as in the paper while it has the paper's task and variables.
+PAPER_DESIGNS = {
+    "signal_length": ("rayleigh", {"signal_length"}),
+    "network_depth": ("rayleigh", {"layers"}),
+    "observer_capacity": ("calcifications", {"blocks", "training_images"}),
+}
+FIGURES = (
+    Figure(
+        "auc_by_length",
+        "9",
+        "signal_length",
+        "curves:auc",
+        TABLES,
+        "How well each observer tells a line from two points, against the signal's length. An AUC of 0.5 is guessing. "
+        f"Super-resolution helps only where its curve lies above that of lr. {INTERVALS}",
+    ),
+    Figure(
+        "fidelity_by_length",
+        "8",
+        "signal_length",
+        "curves:fidelity",
+        TABLES,
+        "How close whole images are to the hr ones. Lower MSE, and higher PSNR and SSIM, are better. "
+        "The 95% intervals of the means are mostly smaller than the markers.",
+        "restorer",
+    ),
+    Figure(
+        "rayleigh_task",
+        "2",
+        "signal_length",
+        "stimuli:rayleigh_task",
+        (),
+        "How a case is made. A background receives two points or a line at its centre; the lr image is that, blurred, "
+        "plus noise. The signal is far fainter than the background, so it is not seen in the sum.",
+    ),
+    Figure(
+        "rayleigh_signals",
+        "3",
+        "signal_length",
+        "stimuli:rayleigh_signals",
+        (),
+        "The two signals at each length, enlarged. At short lengths they are nearly the same.",
+    ),
+    Figure(
+        "rayleigh_examples",
+        "4a",
+        "signal_length",
+        "pictures:examples",
+        IMAGES,
+        "One test case in each version: whole, enlarged at the centre, and its difference from hr there.",
+    ),
+    Figure(
+        "gabor_channels",
+        "5",
+        "signal_length",
+        "stimuli:gabor",
+        (),
+        "The channels through which the channelised observer sees an image, at the size of its crop. "
+        "Red is positive and blue negative. The lowest bands are wider than the crop.",
+        "gabor_cho",
+    ),
+    Figure(
+        "rho_templates",
+        "7",
+        "signal_length",
+        "pictures:rho_templates",
+        ("linear_observers",),
+        "The weights that the regularised Hotelling observer gives each pixel, as the threshold λ falls. A large λ leaves out "
+        "the signal's detail, and a small one lets in noise. The last column was chosen on validation data. Each has its own colour scale.",
+        "regularised_hotelling",
+    ),
+    Figure(
+        "restorer_networks",
+        "1",
+        "signal_length",
+        "diagrams:restorers",
+        ("restorers",),
+        "The super-resolution networks that ran. A convolution is labelled with its size and its number of filters.",
+        "restorer",
+    ),
+    Figure(
+        "rayleigh_observer",
+        "6a",
+        "signal_length",
+        "diagrams:observer",
+        ("network_observers",),
+        "The ResNet that approximates the ideal observer, with the depths that validation data chose.",
+        "resnet",
+    ),
+    Figure(
+        "auc_by_depth",
+        "11",
+        "network_depth",
+        "curves:auc",
+        TABLES,
+        f"Detection on super-resolved images against the network's depth. The band is the result on lr images. {INTERVALS}",
+    ),
+    Figure(
+        "mse_by_depth",
+        "10",
+        "network_depth",
+        "curves:mse",
+        TABLES,
+        "MSE against the network's depth, with 95% intervals. The paper's printed value for lr is shown beside ours.",
+        "restorer",
+    ),
+    Figure(
+        "image_spectra",
+        "12",
+        "network_depth",
+        "spectra:image_spectra",
+        TABLES,
+        "Singular values of the images' covariance, relative to the largest. A curve that falls further is harder to invert: "
+        "the network has suppressed variation in those directions.",
+        "regularised_hotelling",
+    ),
+    Figure(
+        "channel_spectra",
+        "13",
+        "network_depth",
+        "spectra:channel_spectra",
+        TABLES,
+        "The same for the covariance of the Gabor channels' outputs.",
+        "gabor_cho",
+    ),
+    Figure(
+        "auc_by_blocks",
+        "14",
+        "observer_capacity",
+        "curves:auc_by_blocks",
+        TABLES,
+        f"Detection of a calcification cluster against the observer's depth. {INTERVALS} They leave out the variation from one training to the next.",
+    ),
+    Figure(
+        "auc_by_training_set",
+        "15",
+        "observer_capacity",
+        "curves:auc_by_training_set",
+        TABLES,
+        "The same against the size of the observer's training set, each at the depth that was best on validation data.",
+    ),
+    Figure(
+        "calcification_examples",
+        "4b",
+        "observer_capacity",
+        "pictures:examples",
+        IMAGES,
+        "One test case with a cluster, in each version: whole, enlarged at the centre, and its difference from hr there.",
+    ),
+    Figure(
+        "calcification_observer",
+        "6b",
+        "observer_capacity",
+        "diagrams:observer",
+        ("network_observers",),
+        "The ResNet observer of the calcification task, with the depths that ran.",
+        "resnet",
+    ),
+)
+
+
+def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
+    design = settings["designs"][study]
+    if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
+        return [
+            Figure(
+                f"{study}_auc", "", study, "curves:auc_of_any_study", TABLES, f"The AUC of each condition. {INTERVALS}"
+            )
+        ]
+    kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
+    kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
+    return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds]

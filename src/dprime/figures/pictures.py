@@ -1,0 +1,54 @@
+"""Images and templates from a study's stores."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dprime.figures.source import Source
+from dprime.figures.style import colour, panels, show
+from dprime.formats import read_record
+from dprime.store import Store
+from dprime.words import name_of
+
+
+def examples(source: Source) -> Figure:
+    # The second test case, which is of class 1.
+    wholes = {
+        images: Store(source.folder(row, "images")).read("examples")[1] for images, row in source.each_version().items()
+    }
+    size = len(next(iter(wholes.values())))
+    centres = {images: whole[size // 4 : -size // 4, size // 4 : -size // 4] for images, whole in wholes.items()}
+    layers = {"Whole": wholes, "Centre": centres}
+    if "hr" in centres and len(centres) > 1:
+        layers["Centre minus HR"] = {images: centre - centres["hr"] for images, centre in centres.items()}
+    figure, grid = panels(len(layers), len(wholes), size=(2.2, 2.1))
+    for line, (title, pictures) in zip(grid, layers.items(), strict=True):
+        values = np.stack(list(pictures.values()))
+        signed = "minus" in title
+        scale = {"vmax": np.quantile(np.abs(values), 0.999)} if signed else {"vmin": values.min(), "vmax": values.max()}
+        shown = [show(axes, picture, signed=signed, **scale) for axes, picture in zip(line, values, strict=True)]
+        figure.colorbar(shown[0], ax=line, shrink=0.9, aspect=14)
+        line[0].set_ylabel(title)
+    for axes, images in zip(grid[0], wholes, strict=True):
+        axes.set_title(name_of(images), color=colour(images, source.versions))
+    if (signal := source.settings["task"]["task"]["signal"])["kind"] == "calcifications":
+        figure.suptitle("Real cluster" if signal["file"] else "Generated cluster, a stand-in for the paper's")
+    return figure
+
+
+def rho_templates(source: Source) -> Figure:
+    name = source.observer("regularised_hotelling")
+    rows = source.each_version(name)
+    figure, grid = panels(len(rows), 6, size=(1.5, 1.6))
+    for line, (images, row) in zip(grid, rows.items(), strict=True):
+        folder = source.folder(row, "observer")
+        record, templates = (
+            read_record(folder)["observers"][name],
+            np.load(folder / "templates.npz")[f"{name}.templates"],
+        )
+        spread = np.linspace(0, len(templates) - 1, 5).round().astype(int)
+        for axes, index in zip(line, [*spread, record["chosen"]], strict=True):
+            show(axes, templates[index].reshape(source.settings["task"]["crop"], -1), signed=True)
+            axes.set_title("chosen: " * (axes is line[-1]) + f"λ = {record['lambdas'][index]:.0e}", fontsize="small")
+        line[0].set_ylabel(name_of(images), color=colour(images, source.versions))
+    figure.suptitle(f"Signal length {row['variables']['signal_length']}")
+    return figure

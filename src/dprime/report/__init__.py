@@ -1,0 +1,1 @@
+"""The report, and the summary that ends a run."""

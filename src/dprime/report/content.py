@@ -1,0 +1,76 @@
+"""What the report needs from the plan, as plain data, so that a change in it rewrites the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dprime.config.load import load_config
+from dprime.config.nested import look_up
+from dprime.config.schema import Config
+from dprime.formats import Settings
+from dprime.plan.conditions import study_settings
+from dprime.plan.jobs import Plan
+from dprime.words import name_of
+
+TASK_SIZES = {
+    "test_images": "Test images",
+    "crop": "Crop that observers see (pixels)",
+    "fidelity_images": "Images for MSE, PSNR and SSIM",
+}
+NETWORK_SIZES = {
+    "blocks": "residual blocks",
+    "filters": "filters",
+    "training.images": "training images",
+    "training.patch": "training patch (pixels)",
+    "training.steps": "most training steps",
+}
+
+
+def report_content(plan: Plan) -> Settings:
+    config, paper = plan.config, load_config({"preset": "paper"})
+    studies = []
+    for name, study in plan.studies.items():
+        ours, printed = dict(_sizes(config, name)), dict(_sizes(paper, name)) if name in paper.designs else {}
+        studies.append(
+            {
+                "name": name,
+                "signal": study.tables.settings["task"]["task"]["signal"],
+                "variables": list(config.designs[name].vary),
+                "figures": [
+                    {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
+                ],
+                "shortfalls": [
+                    [label, _text(ours.get(label, "not run")), _text(value)]
+                    for label, value in printed.items()
+                    if ours.get(label, "") != value
+                ],
+            }
+        )
+    return {
+        "config": config.model_dump(mode="json"),
+        "studies": studies,
+        "jobs": [[job.stage, job.name] for job in plan.jobs.values()],
+    }
+
+
+def _sizes(config: Config, study: str) -> Iterator[tuple[str, Any]]:
+    settings, design = study_settings(config, study), config.designs[study]
+    yield from ((name_of(variable), values) for variable, values in design.vary.items())
+    yield from ((label, settings["tasks"][design.task][key]) for key, label in TASK_SIZES.items())
+    if any("training" not in settings["observers"][name] for name in design.observers):
+        yield "Images for each covariance", settings["linear_training"]["images"]
+        yield "Mean difference from", settings["linear_training"]["mean_difference"]
+    for group, names in (("restorers", design.images), ("observers", design.observers)):
+        for name in names:
+            for key, label in NETWORK_SIZES.items():
+                varied = group == "observers" and key.replace(".", "_") in design.vary
+                try:
+                    if not varied:
+                        yield f"{name_of(name)}: {label}", look_up(settings, f"{group}.{name}.{key}")
+                except KeyError:  # hr, lr and linear observers have no such size
+                    continue
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_text, value))
+    return "whole images" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

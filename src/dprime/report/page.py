@@ -1,0 +1,61 @@
+"""One self-contained HTML page."""
+
+import base64
+import json
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from dprime.formats import Settings
+from dprime.progress import duration
+from dprime.provenance import commit, versions
+from dprime.report.findings import findings
+from dprime.tables.files import read_table
+from dprime.words import name_of
+
+
+def write_report(content: Settings, page: Path) -> None:
+    results = page.parent
+    environment = Environment(
+        loader=PackageLoader("dprime.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "name": name_of,
+        "duration": duration,
+        "number": lambda text, form: format(float(text), form).replace("-", "−") if text else "",
+        "picture": lambda name: base64.b64encode((results / "figures" / f"{name}.png").read_bytes()).decode(),
+    }
+    text = environment.get_template("report.html").render(
+        **content,
+        tables={
+            name: read_table(results / "tables", name)
+            for name in ("claims", "detection", "fidelity", "comparisons", "published")
+        },
+        findings=findings(results / "tables"),
+        stages=_usage(results, content["jobs"]),
+        versions=versions(),
+        commit=commit(),
+        written=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        settings=yaml.safe_dump(content["config"], sort_keys=False, default_flow_style=None, width=100),
+    )
+    page.write_text(text, encoding="utf-8")
+
+
+def _usage(results: Path, jobs: list[list[str]]) -> dict[str, dict[str, Any]]:
+    """Jobs, seconds and hardware by stage, from beside the logs. A deleted log is counted as unknown."""
+    stages: dict[str, dict[str, Any]] = defaultdict(lambda: {"jobs": 0, "seconds": 0.0, "hardware": set()})
+    for stage, name in jobs:
+        path = results / "logs" / stage / f"{name}.json"
+        usage = json.loads(path.read_bytes()) if path.exists() else {"seconds": 0, "hardware": "unknown (log deleted)"}
+        stages[stage]["jobs"] += 1
+        stages[stage]["seconds"] += usage["seconds"]
+        stages[stage]["hardware"].add(usage["hardware"])
+    return stages

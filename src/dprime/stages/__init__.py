@@ -1,0 +1,1 @@
+"""What each rule runs: settings and input folders in, one folder out."""

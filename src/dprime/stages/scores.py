@@ -1,0 +1,47 @@
+"""Score the test cases of one version of the images, with each of its observers."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from dprime.chunks import chunks
+from dprime.devices import ahead, best_device
+from dprime.formats import Settings
+from dprime.observers.scoring import score_cases
+from dprime.progress import track
+from dprime.stages.linear_observers import load_linear_observer
+from dprime.store import Store
+from dprime.training.weights import load_network
+
+
+def score_test_cases(settings: Settings, output: Path, *, images: Path, observers: Sequence[Path]) -> None:
+    """Writes scores.csv, and sweep.csv with the scores at both ends of each sweep of lambda."""
+    device, store = best_device(), Store(images)
+    loaded = [
+        (load_network(folder, device), None)
+        if (folder / "weights.pt").exists()
+        else load_linear_observer(folder, name, device)
+        for (_, name), folder in zip(settings["columns"], observers, strict=True)
+    ]
+    layout = chunks(store.count("test"))
+    cases = ahead(lambda part: torch.from_numpy(store.read("test", part[0])).to(device), layout, device)
+    all_scores = score_cases([observer for observer, _ in loaded], track(cases, len(layout), "scoring"))
+
+    labels = store.read("test_labels").astype(int)
+    main, sweep = {"label": labels}, {"label": labels}
+    for (column, _), (_, chosen), scores in zip(settings["columns"], loaded, all_scores, strict=True):
+        main[column] = scores if chosen is None else scores[:, chosen]
+        if chosen is not None and scores.shape[1] > 1:
+            sweep |= {f"{column} largest lambda": scores[:, 0], f"{column} smallest lambda": scores[:, -1]}
+    _write(output / "scores.csv", main)
+    _write(output / "sweep.csv", sweep)
+
+
+def _write(path: Path, columns: dict[str, Any]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))

@@ -1,0 +1,18 @@
+"""Write one study's tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dprime.claims.super_resolution import CLAIMS
+from dprime.claims.verdicts import judge
+from dprime.formats import Settings
+from dprime.tables.rows import ROWS
+from dprime.tables.files import TABLES, write_table
+from dprime.tables.results import read_results
+
+
+def tabulate_study(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
+    study = read_results(settings, results)
+    for name in TABLES:
+        table = judge(CLAIMS.get(study.study, []), study) if name == "claims" else ROWS[name](study)
+        write_table(output / f"{name}.csv", ({"study": study.study} | row for row in table))

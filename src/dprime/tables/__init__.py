@@ -1,0 +1,1 @@
+"""From scores to the tables that users read. No torch here."""
