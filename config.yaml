@@ -71,7 +71,6 @@ observers:
     orientations: 5
   resnet:
     kind: resnet
-    stride: 2
     head: dense # the signal is in a known place
     start: rho # the network learns what to add to this observer
     training:

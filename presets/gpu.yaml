@@ -33,6 +33,7 @@ observers:
   rho: {largest_lambda: 1.0e-2}
   resnet:
     blocks: [2, 4]
+    stride: 2
     filters: 32
     training:
       images: 100000

@@ -37,6 +37,7 @@ observers:
   resnet:
     blocks: [2, 4, 6, 8] # ours
     filters: 32 # ours
+    stride: 2 # ours
     training:
       images: 100000
       validation_images: 8000

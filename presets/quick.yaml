@@ -2,7 +2,7 @@
 # Counts of images are of both classes together.
 
 tasks:
-  rayleigh: {crop: 32, validation_images: 2000, test_images: 8000, fidelity_images: 250, stored_training_images: 0}
+  rayleigh: {crop: 32, validation_images: 4000, test_images: 8000, fidelity_images: 250, stored_training_images: 0}
   calcification: {crop: 128, validation_images: 500, test_images: 2000, fidelity_images: 2000, stored_training_images: 2000}
 
 restorers:
@@ -26,26 +26,27 @@ restorers:
       steps: 400
       adversarial: {steps: 100, learning_rate: 0.0003, filters: 8}
 
-linear_training: {images: 8000, mean_difference: twins, twins: 500, validation_images: 2000}
+linear_training: {images: 16000, mean_difference: twins, twins: 500, validation_images: 4000}
 
 observers:
   rho: {largest_lambda: 1.0e-2}
   resnet:
     blocks: [1, 2]
     filters: 16
+    stride: 2
     training:
       images: 4000
       validation_images: 2000
       batch: 50
       steps: 80
-      learning_rate: 0.001
+      learning_rate: 0.003
       cosine_decay: true
       validate_every: 40
       patience: 2
 
 designs:
   signal_length:
-    vary: {signal_length: [5, 7, 9]}
+    vary: {signal_length: [6, 7, 9]}
   network_depth:
     vary: {layers: [2, 3, 6, 8]}
   observer_capacity:
@@ -53,6 +54,7 @@ designs:
     settings:
       observers:
         resnet:
-          training: {validation_images: 500, batch: 24, steps: 200, learning_rate: 0.005, validate_every: 100}
+          stride: 4
+          training: {validation_images: 500, batch: 25, steps: 600, learning_rate: 0.005, validate_every: 100, patience: 4}
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 20, steps_per_job: 4, shard_images: 4000, stored_training_backgrounds: 8000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, steps_per_job: 4, shard_images: 4000, stored_training_backgrounds: 16000}

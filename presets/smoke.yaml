@@ -31,6 +31,7 @@ observers:
   resnet:
     blocks: [1]
     filters: 4
+    stride: 2
     training:
       images: 100
       validation_images: 100

@@ -1,10 +1,11 @@
 """The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`."""
 
 import sys
+from pathlib import Path
 
 from snakemake.settings.enums import RerunTrigger
 
-from dprime.config.load import load_config
+from dprime.config.load import load_config, read_yaml
 from dprime.errors import DprimeError
 from dprime.plan.fingerprint import fingerprint
 from dprime.plan.jobs import Plan
@@ -13,6 +14,8 @@ from dprime.report.terminal import print_summary
 from dprime.tables.files import TABLES
 
 try:
+    for file in workflow.overwrite_configfiles:
+        read_yaml(Path(file))  # more strictly than Snakemake has
     PLAN = Plan(load_config(config))
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")

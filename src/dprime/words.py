@@ -17,6 +17,7 @@ NAMES = {
     "psnr": "PSNR (dB)",
     "ssim": "SSIM",
     "auc": "AUC",
+    "dprime_change": "Change in d′ from LR (%)",
     "backgrounds": "Backgrounds",
     "measured": "Signals, blur and noise",
     "restorers": "Training restorers",

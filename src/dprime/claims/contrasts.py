@@ -77,11 +77,11 @@ def against_lr(
 
 def series(measured: Sequence[Measured], variable: str, *, ignoring: str = "") -> list[list[Measured]]:
     """Groups that differ in `variable` alone, each in its order."""
-    groups = defaultdict(list)
+    groups: dict[object, list[Measured]] = defaultdict(list)
     for each in measured:
         if variable in each.variables:
-            rest = [item for item in each.variables.items() if item[0] not in (variable, ignoring)]
-            groups[each.images, getattr(each, "observer", None), *rest].append(each)
+            rest = tuple(item for item in each.variables.items() if item[0] not in (variable, ignoring))
+            groups[each.images, getattr(each, "observer", None), rest].append(each)
     return [sorted(group, key=lambda each: each.variables[variable]) for group in groups.values() if len(group) > 1]
 
 

@@ -134,7 +134,8 @@ CLAIMS = {
         ),
         Claim(
             "4.1.2",
-            "Super-resolution improves the regularised Hotelling observer a little, in some cases (as the text has it).",
+            "Super-resolution improves the regularised Hotelling observer a little, in some cases (as the text has "
+            "it).",
             _sr_effect("rho", "higher"),
             "rho on lr and a restorer",
             in_some_cases=True,
@@ -151,6 +152,7 @@ CLAIMS = {
             "Super-resolution does not improve the ResNet approximation of the ideal observer.",
             _sr_effect("resnet", "no higher"),
             "resnet on lr and a restorer",
+            if_it_fails="No processing can help the true ideal observer, so the ResNet falls short of it on lr.",
         ),
     ],
     "network_depth": [

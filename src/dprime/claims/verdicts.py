@@ -31,6 +31,7 @@ class Claim:
     contrasts: Callable[[Results], Iterable[Contrast]]
     needs: str = ""  # what must have run, said when it has not
     in_some_cases: bool = False  # one contrast is enough, instead of all
+    if_it_fails: str = ""  # what a failure would mean, where that is easy to misread
 
 
 def decide(change: Change, expected: Expectation, margin: float) -> str:
@@ -61,6 +62,8 @@ def judge(claims: Sequence[Claim], results: Results) -> Iterator[dict[str, objec
             if contrasts
             else f"Not tested: it needs {claim.needs}."
         )
+        if verdict == FAILS and claim.if_it_fails:
+            evidence += f" {claim.if_it_fails}"
         yield {"claim": claim.text, "verdict": verdict, "evidence": evidence, "section": claim.section, "level": level}
 
 

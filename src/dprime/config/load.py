@@ -29,9 +29,21 @@ def validated(settings: Mapping[str, Any], where: str = "") -> Config:
         raise DprimeError(where + describe(error.errors()[0], settings)) from None
 
 
+class _UniqueKeys(yaml.SafeLoader):
+    """Of a key given twice, YAML readers keep the last and silently drop all that stood under the first."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats the key {key.value!r}. Merge the two.")
+        return node
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        settings = yaml.safe_load(path.read_bytes())
+        settings = yaml.load(path.read_bytes(), _UniqueKeys)
     except (OSError, yaml.YAMLError) as error:
         raise DprimeError(f"{path} cannot be read as YAML: {' '.join(str(error).split())}") from None
     if not isinstance(settings, dict):

@@ -16,7 +16,8 @@ def nearest(word: object, valid: Iterable[str]) -> str:
 
 def not_among(key: str, value: object, valid: Iterable[str]) -> str:
     choices = list(valid)
-    return f"'{key}' cannot be {value!r}. The nearest valid value is '{nearest(value, choices)}' (of {', '.join(choices)})."
+    best = nearest(value, choices)
+    return f"'{key}' cannot be {value!r}. The nearest valid value is '{best}' (of {', '.join(choices)})."
 
 
 def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
@@ -26,7 +27,8 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
         case "unknown_key":
             wrong = ".".join([*path, str(context["key"])])
             # A right key at the wrong depth, or written with dots, is nearer than any neighbour.
-            elsewhere = [name for name, _ in leaves(settings) if name != wrong and name.endswith(f".{context['key']}")]
+            known = (name for name, _ in leaves(settings) if name != wrong and ".settings." not in name)
+            elsewhere = [name for name in known if name.endswith(f".{context['key']}")]
             if "." in str(context["key"]):
                 return f"Unknown setting '{wrong}'. Write dotted keys as nested mappings: a: {{b: 1}}, not a.b: 1."
             best = (
@@ -38,10 +40,9 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
         case "union_tag_invalid":
             return not_among(f"{key}.kind", context["tag"], re.findall(r"'(\w+)'", context["expected_tags"]))
         case "union_tag_not_found":
-            known = [name for name in _parent(settings, path) if name != path[-1]]
-            return f"'{key}' has no 'kind'. Give a new one its kind; the nearest known name is '{nearest(path[-1], known)}'."
+            return f"'{key}.kind' is missing.{_misspelt_name(path, settings)}"
         case "missing":
-            return f"'{key}' is missing."
+            return f"'{key}' is missing.{_misspelt_name(path, settings)}"
         case "string_pattern_mismatch":
             return f"'{key}': {value!r} is not a name: up to 40 small letters, digits or _, the first a letter."
         case "model_type" | "dict_type" | "model_attributes_type":
@@ -64,7 +65,13 @@ def _path(error: ErrorDetails, settings: Any) -> list[str]:
     return path
 
 
-def _parent(settings: Any, path: list[str]) -> Any:
-    for part in path[:-1]:
-        settings = settings[part]
-    return settings
+def _misspelt_name(path: list[str], settings: Mapping[str, Any]) -> str:
+    """Under `tasks` and the like any name is valid, so a misspelt one shows as an entry that lacks keys."""
+    entries = settings.get(path[0])
+    others = (
+        [str(name) for name in entries if name != path[1]] if len(path) > 1 and isinstance(entries, Mapping) else []
+    )
+    if not others or path[0] not in ("tasks", "restorers", "observers", "designs"):
+        return ""
+    best = nearest(path[1], others)
+    return f" If '{path[0]}.{path[1]}' is not meant to be a new one, the nearest valid name is '{best}'."

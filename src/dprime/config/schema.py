@@ -22,7 +22,7 @@ class Design(Section):
     observers: Names
     """Names under `observers`."""
     vary: dict[str, Values] = Field(default_factory=dict)
-    """Values of each variable, all combined: `signal_length`, `layers`, `blocks`, `training_images`, or a dotted key."""
+    """The values of each variable: `signal_length`, `layers`, `blocks`, `training_images`, or a dotted key."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Settings for this study alone. They win over the same keys at the top level."""
 

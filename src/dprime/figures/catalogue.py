@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 TABLES, IMAGES = ("studies",), ("measured", "restored")
+PAIRED = "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; within the grey band it counts as no change."
 INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
 
 
@@ -32,7 +33,7 @@ FIGURES = (
         "curves:auc",
         TABLES,
         "How well each observer tells a line from two points, against the signal's length. An AUC of 0.5 is guessing. "
-        f"Super-resolution helps only where its curve lies above that of lr. {INTERVALS}",
+        f"{PAIRED} {INTERVALS}",
     ),
     Figure(
         "fidelity_by_length",
@@ -67,7 +68,8 @@ FIGURES = (
         "signal_length",
         "pictures:examples",
         IMAGES,
-        "One test case in each version: whole, enlarged at the centre, and its difference from hr there.",
+        "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
+        "show the detail.",
     ),
     Figure(
         "gabor_channels",
@@ -85,8 +87,10 @@ FIGURES = (
         "signal_length",
         "pictures:rho_templates",
         ("linear_observers",),
-        "The weights that the regularised Hotelling observer gives each pixel, as the threshold λ falls. A large λ leaves out "
-        "the signal's detail, and a small one lets in noise. The last column was chosen on validation data. Each has its own colour scale.",
+        "The weights that the regularised Hotelling observer gives each pixel, as the threshold λ falls. A large λ "
+        "leaves out "
+        "the signal's detail, and a small one lets in noise. The last column was chosen on validation data. Each "
+        "has its own colour scale.",
         "regularised_hotelling",
     ),
     Figure(
@@ -113,7 +117,8 @@ FIGURES = (
         "network_depth",
         "curves:auc",
         TABLES,
-        f"Detection on super-resolved images against the network's depth. The band is the result on lr images. {INTERVALS}",
+        "Detection on super-resolved images against the network's depth. The blue band is the result on lr images. "
+        f"{PAIRED} {INTERVALS}",
     ),
     Figure(
         "mse_by_depth",
@@ -130,7 +135,8 @@ FIGURES = (
         "network_depth",
         "spectra:image_spectra",
         TABLES,
-        "Singular values of the images' covariance, relative to the largest. A curve that falls further is harder to invert: "
+        "Singular values of the images' covariance, relative to the largest. A curve that falls further is harder "
+        "to invert: "
         "the network has suppressed variation in those directions.",
         "regularised_hotelling",
     ),
@@ -149,7 +155,8 @@ FIGURES = (
         "observer_capacity",
         "curves:auc_by_blocks",
         TABLES,
-        f"Detection of a calcification cluster against the observer's depth. {INTERVALS} They leave out the variation from one training to the next.",
+        f"Detection of a calcification cluster against the observer's depth. {PAIRED} {INTERVALS} They leave out "
+        "the variation from one training to the next.",
     ),
     Figure(
         "auc_by_training_set",
@@ -165,7 +172,8 @@ FIGURES = (
         "observer_capacity",
         "pictures:examples",
         IMAGES,
-        "One test case with a cluster, in each version: whole, enlarged at the centre, and its difference from hr there.",
+        "One test case with a cluster, in each version: whole, enlarged at the centre, and there with the local "
+        "mean taken out to show the detail.",
     ),
     Figure(
         "calcification_observer",

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dprime.figures.source import Source
-from dprime.figures.style import COLOURS, MARKERS, add_legend, colour, panels, version_label
+from dprime.figures.style import COLOURS, MARKERS, UNLEARNED, add_legend, colour, panels, version_label
 from dprime.words import name_of
 
 PAPER_TRAINING_IMAGES = 50_000
@@ -26,10 +26,18 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
             axes.axhline(level[y], linestyle="-" if level["learned"] else ":", **style)
             continue
         # Versions often agree to within a marker, so each is nudged sideways.
-        nudge = 0.014 * np.ptp(place(ticks)) * (lines.index(images) - (len(lines) - 1) / 2)
+        nudge = 0.018 * np.ptp(place(ticks)) * (lines.index(images) - (len(lines) - 1) / 2)
         at = place(part[x].to_numpy(float)) + nudge
         sns.lineplot(
-            x=at, y=part[y].to_numpy(), marker=MARKERS.get(images, "v"), errorbar=None, legend=False, ax=axes, **style
+            x=at,
+            y=part[y].to_numpy(),
+            marker=MARKERS.get(images, "v"),
+            markersize=5.5,
+            markeredgewidth=0.4,
+            errorbar=None,
+            legend=False,
+            ax=axes,
+            **style,
         )
         axes.vlines(at, part[f"{y}_low"], part[f"{y}_high"], color=style["color"], linewidth=1)
         _mark_unlearned(axes, at, part[y], part["learned"])
@@ -42,18 +50,41 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
 def _mark_unlearned(axes: Axes, x: object, y: object, learned: pd.Series) -> None:
     if (unlearned := ~learned.to_numpy(bool)).any():
         points = np.asarray(x)[unlearned], np.asarray(y)[unlearned]
-        axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label="has not learned")
+        axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label=UNLEARNED)
 
 
-def _auc_by(source: Source, rows: pd.DataFrame, x: str, *, note: str = "", log: bool = False) -> Figure:
-    observers = rows.groupby("observer", sort=False)
-    figure, grid = panels(1, len(observers), size=(3.3 if len(observers) > 1 else 4.6, 3.2), sharey=True)
-    for axes, (observer, part) in zip(grid[0], observers, strict=True):
-        _plot(axes, part, x, "auc", source.versions, log=log)
-        axes.set_title(name_of(observer) + note)
+def _auc_by(
+    source: Source, rows: pd.DataFrame, x: str, *, note: str = "", log: bool = False, paired: bool = True
+) -> Figure:
+    """A panel for each observer. Under it, the paired changes from lr, far surer than the AUCs' bars suggest."""
+    observers, changes = rows.groupby("observer", sort=False), _changes(source, rows) if paired else rows[:0]
+    size = (3.3 if len(observers) > 1 else 4.8, 2.7)
+    figure, grid = panels(1 + (len(changes) > 0), len(observers), size=size, sharex=True, sharey="row")
+    for column, (observer, part) in zip(grid.T, observers, strict=True):
+        _plot(column[0], part, x, "auc", source.versions, log=log)
+        column[0].set_title(name_of(observer) + note)
+        for axes in column[1:]:
+            margin = 100 * source.settings["margin"]
+            axes.axhspan(-margin, margin, color="0.5", alpha=0.12, linewidth=0)
+            axes.axhline(0, color=COLOURS["lr"], linewidth=1)
+            _plot(axes, changes[changes["observer"] == observer], x, "dprime_change", source.versions, log=log)
+    for axes in grid.flat:
         axes.label_outer()
     add_legend(figure)
     return figure
+
+
+def _changes(source: Source, rows: pd.DataFrame) -> pd.DataFrame:
+    """The restored `rows`' change in d' from lr, in per cent."""
+    table = source.table("comparisons")
+    if table.empty:
+        return table
+    table = table[(table["second"] == "lr") & (table["first"] != "hr")].rename(columns={"first": "images"})
+    keys = ["images", "observer", *source.variables]
+    table = table.merge(rows[keys], on=keys)
+    for column in ("dprime_change", "dprime_change_low", "dprime_change_high"):
+        table[column] = 100 * table[column].where(np.isfinite(table["dprime_change_high"]))
+    return table
 
 
 def auc(source: Source) -> Figure:
@@ -69,7 +100,7 @@ def auc_by_blocks(source: Source) -> Figure:
 
 def auc_by_training_set(source: Source) -> Figure:
     rows = source.table("detection")
-    return _auc_by(source, rows[rows["best_depth"]], "training_images", note=", best depth", log=True)
+    return _auc_by(source, rows[rows["best_depth"]], "training_images", note=", best depth", log=True, paired=False)
 
 
 def fidelity(source: Source) -> Figure:

@@ -1,6 +1,6 @@
 """Diagrams of the networks that ran, from the layers in their records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -52,7 +52,7 @@ def _draw(axes: Axes, layers: Layers, x: float = 0) -> float:
     return x
 
 
-def _diagram(networks: dict[str, Layers]) -> Figure:
+def _diagram(networks: Mapping[str, Layers]) -> Figure:
     width = max(map(_width, networks.values()))
     figure, grid = panels(len(networks), 1, size=(max(0.34 * width, 4), 2.6))
     for (axes,), (title, layers) in zip(grid, networks.items(), strict=True):

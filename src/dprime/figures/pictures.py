@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.ndimage import gaussian_filter
 
 from dprime.figures.source import Source
 from dprime.figures.style import colour, panels, show
@@ -16,16 +17,17 @@ def examples(source: Source) -> Figure:
         images: Store(source.folder(row, "images")).read("examples")[1] for images, row in source.each_version().items()
     }
     size = len(next(iter(wholes.values())))
-    centres = {images: whole[size // 4 : -size // 4, size // 4 : -size // 4] for images, whole in wholes.items()}
-    layers = {"Whole": wholes, "Centre": centres}
-    if "hr" in centres and len(centres) > 1:
-        layers["Centre minus HR"] = {images: centre - centres["hr"] for images, centre in centres.items()}
+    centre = slice(size // 4, -size // 4)
+    details = {images: (whole - gaussian_filter(whole, 3))[centre, centre] for images, whole in wholes.items()}
+    centres = {images: whole[centre, centre] for images, whole in wholes.items()}
+    layers = {"Whole": wholes, "Centre": centres, "Centre, detail": details}
     figure, grid = panels(len(layers), len(wholes), size=(2.2, 2.1))
     for line, (title, pictures) in zip(grid, layers.items(), strict=True):
         values = np.stack(list(pictures.values()))
-        signed = "minus" in title
-        scale = {"vmax": np.quantile(np.abs(values), 0.999)} if signed else {"vmin": values.min(), "vmax": values.max()}
-        shown = [show(axes, picture, signed=signed, **scale) for axes, picture in zip(line, values, strict=True)]
+        shown = [
+            show(axes, picture, vmin=values.min(), vmax=values.max())
+            for axes, picture in zip(line, values, strict=True)
+        ]
         figure.colorbar(shown[0], ax=line, shrink=0.9, aspect=14)
         line[0].set_ylabel(title)
     for axes, images in zip(grid[0], wholes, strict=True):

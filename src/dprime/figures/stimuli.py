@@ -62,7 +62,7 @@ def gabor(source: Source) -> Figure:
     for phase, axes in enumerate(grid[0]):
         # One mosaic a phase, with a blank pixel between tiles: sixty axes would take seconds to lay out.
         tiles = torch.nn.functional.pad(channels[:, :, phase], (0, 1, 0, 1), value=torch.nan)
-        show(axes, tiles.permute(0, 2, 1, 3).flatten(0, 1).flatten(1), signed=True, vmax=1)
+        show(axes, tiles.permute(0, 2, 1, 3).flatten(0, 1).flatten(1), signed=True)
         step = 180 * (1 + orientations % 2) / orientations
         axes.set_xticks(
             [(size + 1) * (i + 0.5) for i in range(orientations)], [f"{i * step:g}°" for i in range(orientations)]

@@ -16,6 +16,7 @@ from dprime.words import name_of
 # Okabe and Ito's colours, which readers with any colour vision can tell apart; markers do it in print.
 COLOURS = {"hr": "#333333", "lr": "#0072B2", "srcnn": "#D55E00", "srgan": "#009E73"}
 MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
+UNLEARNED = "has not learned"
 MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
 
 
@@ -40,6 +41,7 @@ def add_legend(figure: Figure) -> None:
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    entries = dict(sorted(entries.items(), key=lambda entry: entry[0] == UNLEARNED))
     figure.legend(
         entries.values(),
         entries.keys(),
@@ -52,7 +54,7 @@ def add_legend(figure: Figure) -> None:
 def show(axes: Axes, image: ArrayLike, *, signed: bool = False, **scale: Any) -> AxesImage:
     """An image, pixel for pixel. A `signed` one is red above zero and blue below."""
     if signed:
-        limit = scale.get("vmax") or np.abs(image).max()
+        limit = np.nanmax(np.abs(image))
         scale = {"vmin": -limit, "vmax": limit}
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)
@@ -64,6 +66,6 @@ def version_label(images: str, versions: Sequence[str]) -> dict[str, Any]:
 
 
 def save(figure: Figure, folder: Path) -> None:
-    figure.savefig(folder / "figure.png", dpi=160)
+    figure.savefig(folder / "figure.png", dpi=160, bbox_inches="tight")
     figure.set_layout_engine("none")  # laid out already
-    figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})
+    figure.savefig(folder / "figure.pdf", bbox_inches="tight", metadata={"CreationDate": None})

@@ -70,10 +70,12 @@ class ResNetObserver(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         channels = self.input(images)
         with low_precision(images.device, self.mixed_precision), exact_convolutions():
-            maps = self.layers(channels).permute(0, 2, 3, 1).flatten(1, 2).float()
+            maps = self.layers(channels)
         if self.pooled:
-            features = torch.cat([maps.mean(1), maps.max(1).values], 1)
+            # In two stages: the first is fast in low precision, and the second averages its rounding away.
+            means, peaks = (pool(maps, 4, ceil_mode=True).float() for pool in (F.avg_pool2d, F.max_pool2d))
+            features = torch.cat([means.mean((2, 3)), peaks.amax((2, 3))], 1)
         else:
             # Adam moves every weight alike, so thousands of them would swing the output at each step.
-            features = maps.flatten(1) / maps.shape[1] ** 0.5
+            features = maps.permute(0, 2, 3, 1).flatten(1).float() / maps.shape[-1]
         return ((images - self.midpoint) * self.template).sum((1, 2)) + self.head(features)[:, 0]

@@ -1,7 +1,7 @@
 """Score the cases of a split."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -15,7 +15,8 @@ from dprime.statistics.roc import Roc, roc
 Observer = Callable[[Tensor], Tensor]
 
 
-class LinearObserver(NamedTuple):
+@dataclass
+class LinearObserver:
     templates: Tensor  # one, or one a row
     midpoint: Tensor
 

@@ -23,6 +23,7 @@ def _cluster(count: int, random: np.random.Generator) -> NDArray[np.float64]:
     picture = np.zeros((SIZE, SIZE))
     # One speck from each quantile of size, so that a small cluster is not all large or all small specks.
     sizes = ndtri((random.permutation(count) + random.uniform(0.05, 0.95, count)) / count)
+    sizes = 0.95 * sizes + random.normal(0, 0.3)  # some clusters are coarser than others
     for (row, column), size in zip(_centres(count, random), sizes, strict=True):
         diameter = 3.9 * np.exp(size * (0.49 if size > 0 else 0.35))  # at half maximum
         peak = np.clip(0.82 + 0.28 * size + random.normal(0, 0.08), 0.25, 1)

@@ -56,7 +56,7 @@ class HarmonicSum:
         spectra[:, :, 1:] *= 2  # each column stands for its mirror image too
         self.tail_spectra = spectra.repeat_interleave(2, -1)[:, None].to(device)
         self.tail_waves = _interleaved(waves[: self.width]).to(device)
-        self.tail_rows = torch.cat([waves.real, waves.imag], 1)[: self.width].T.contiguous().to(device)
+        self.along_y = torch.cat([waves.real, waves.imag], 1)[: self.width].T.contiguous().to(device)
         self.to_rows = both_signs[CORE : CORE + size].conj_physical().to(device)
 
     def __call__(self, blobs: Blobs, count: int) -> Tensor:
@@ -75,9 +75,10 @@ class HarmonicSum:
         batch = 250 if images.is_cuda else 1  # a CPU does best on what fits its cache
         for first in range(0, count, batch):
             last = min(first + batch, count)
-            begin, end = image_starts[first], image_starts[last]
-            starts = row_starts[first * self.width : last * self.width] - begin
-            images[first:last] = self._convolve(x[begin:end], angle[begin:end], starts)
+            part = slice(image_starts[first], image_starts[last])
+            starts = row_starts[first * self.width : last * self.width] - part.start
+            transforms = self._along_x(x[part], self._terms(angle[part]), row[part] - first * self.width, starts)
+            images[first:last] = self._convolve(*transforms)
         add_directly(images, blobs.select(order[image_starts[-1] :]), self.shape)
         return images
 
@@ -85,22 +86,31 @@ class HarmonicSum:
         phase = torch.arange(0, 2 * self.harmonics + 1, 2, dtype=angles.dtype, device=angles.device)[:, None] * angles
         return torch.cat([phase.cos(), phase[1:].sin()])
 
-    def _convolve(self, x: Tensor, angle: Tensor, row_starts: Tensor) -> Tensor:
-        weights = self._terms(angle)
-        terms = torch.arange(len(weights), dtype=torch.int32, device=x.device)
+    def _along_x(self, x: Tensor, weights: Tensor, row: Tensor, row_starts: Tensor) -> tuple[Tensor, Tensor]:
+        """The Fourier transform of each row of each term's impulses: for the cores, and for the tails."""
+        shape = len(weights), -1, self.width
+        if x.is_cuda:
+            planes = weights.new_zeros(len(weights), len(row_starts) * self.width)
+            planes = planes.index_add_(1, row * self.width + x, weights).view(*shape, self.width)
+            return torch.fft.rfft(planes), planes @ self.tail_waves
+        # A row holds few impulses, so a CPU is faster at adding up their tabled waves.
+        terms = torch.arange(len(weights), dtype=torch.int32)
         columns, starts = x.repeat(len(terms)), (row_starts + len(x) * terms[:, None]).flatten()
+        cores, tails = (
+            F.embedding_bag(columns, waves, starts, mode="sum", per_sample_weights=weights.flatten()).view(
+                *shape, waves.shape[1]
+            )
+            for waves in (self.core_waves, self.tail_waves)
+        )
+        return _complex(cores), tails
 
-        def along_x(waves: Tensor) -> Tensor:
-            # A row holds few impulses, so its Fourier transform is a short weighted sum of tabled waves.
-            rows = F.embedding_bag(columns, waves, starts, mode="sum", per_sample_weights=weights.flatten())
-            return rows.view(len(terms), -1, self.width, waves.shape[1])
-
+    def _convolve(self, core_rows: Tensor, tail_rows: Tensor) -> Tensor:
         field = slice(CORE, CORE + self.size)
-        spectra = _interleaved(torch.fft.fft(_complex(along_x(self.core_waves)).mT))
+        spectra = _interleaved(torch.fft.fft(core_rows.mT))
         total = _complex(spectra.mul_(self.core_spectra).sum(0))
         cores = torch.fft.irfft(torch.fft.ifft(total).mT[:, field], self.width)[..., field]
 
-        even, odd = _complex(self.tail_rows @ along_x(self.tail_waves)).chunk(2, -2)
+        even, odd = _complex(self.along_y @ tail_rows).chunk(2, -2)
         spectra = _interleaved(torch.cat([even.add(odd, alpha=1j), even.add(odd, alpha=-1j)], -2))
         total = _complex(spectra.mul_(self.tail_spectra).sum(0))
         return cores + _interleaved(self.to_rows @ total) @ self.tail_waves[field].T

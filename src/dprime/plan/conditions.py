@@ -53,7 +53,7 @@ def conditions(config: Config, study: str) -> list[Condition]:
             f"'designs.{study}' has {count:,} conditions, repeats counted. The limit is {MOST_CONDITIONS:,}."
         )
 
-    found = {}
+    found: dict[tuple[Any, ...], Condition] = {}
     for values in product(*design.vary.values()):
         varied = merged(base, *map(nested, keys.values(), values))
         settings = validated(varied, f"In 'designs.{study}.vary': ").model_dump(mode="json")

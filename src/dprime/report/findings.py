@@ -43,9 +43,8 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         span = " to ".join(dict.fromkeys(f"{value:+.3f}" for value in (min(differences), max(differences))))
         unlearned = sum(row["learned"] == "False" for row in rows)
         yield (
-            f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} condition{'s' * (len(rows) > 1)}"
-            + f" (not learned in {unlearned})" * (unlearned > 0)
-            + "."
+            f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} "
+            f"condition{'s' * (len(rows) > 1)}" + f" (not learned in {unlearned})" * (unlearned > 0) + "."
         )
 
 

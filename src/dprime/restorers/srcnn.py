@@ -1,8 +1,17 @@
 """SRCNN (Dong, Loy, He and Tang, IEEE TPAMI 38, 295, 2016)."""
 
+import torch
 from torch import nn
 
 from dprime.restorers.layers import Readout, Restorer, WhitenedConv
+
+
+def _near_identity(filters: int, kernel: int) -> nn.Conv2d:
+    """So that a deep network starts out like a shallow one, and depth costs it little training time."""
+    layer = nn.Conv2d(filters, filters, kernel)
+    with torch.no_grad():
+        nn.init.kaiming_normal_(layer.weight).mul_(0.25).add_(nn.init.dirac_(torch.empty_like(layer.weight)))
+    return layer
 
 
 class SRCNN(Restorer):
@@ -19,8 +28,6 @@ class SRCNN(Restorer):
     ) -> None:
         rest = nn.Sequential(nn.ReLU(inplace=True))
         for _ in range(layers - 2):
-            hidden = nn.Conv2d(filters, filters, kernel)
-            nn.init.kaiming_normal_(hidden.weight)  # the default start fades through eight layers
-            rest.extend([hidden, nn.ReLU(inplace=True)])
+            rest.extend([_near_identity(filters, kernel), nn.ReLU(inplace=True)])
         rest.append(Readout(filters, kernel))
         super().__init__(WhitenedConv(filters, first_kernel), rest, mixed_precision=mixed_precision)

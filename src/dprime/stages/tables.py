@@ -6,9 +6,9 @@ from pathlib import Path
 from dprime.claims.super_resolution import CLAIMS
 from dprime.claims.verdicts import judge
 from dprime.formats import Settings
-from dprime.tables.rows import ROWS
 from dprime.tables.files import TABLES, write_table
 from dprime.tables.results import read_results
+from dprime.tables.rows import ROWS
 
 
 def tabulate_study(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:

@@ -112,7 +112,7 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
 
 def _image_set(row: Settings, steps: dict[str, Path]) -> ImageSet:
     store = Store(steps["images"])
-    columns = store.read("fidelity").astype(np.float64).T if store.count("fidelity") else []
+    columns = list(store.read("fidelity").astype(np.float64).T) if store.count("fidelity") else []
     return ImageSet(
         images=row["images"],
         variables=row["image_variables"],

@@ -20,7 +20,8 @@ def shuffled_batches(
     for epoch in count():
         generator = stream(seed, f"order/{purpose}", "train", epoch)
         for index in torch.randperm(len(layout), generator=generator).tolist():
-            inputs, targets = examples(*layout[index], epoch)
+            chunk, size = layout[index]
+            inputs, targets = examples(chunk, size, epoch)
             order = torch.randperm(len(inputs), generator=generator).to(inputs.device)
             # A short last batch would make a noisy step. Its cases have their turn in other epochs.
             for chosen in order.split(batch)[: max(1, len(order) // batch)]:

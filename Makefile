@@ -1,0 +1,34 @@
+# Each target builds .venv on first use. Pass Snakemake's options as: make run ARGS="--config preset=gpu"
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test test-slow lint bench reference
+
+run: $(READY)
+	$(BIN)/dprime run $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest
+
+test-slow: $(READY)
+	$(BIN)/pytest -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+bench: $(READY)
+	set -e; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark; done
+
+# Rewrites the reference of settings from their types.
+reference: $(READY)
+	$(BIN)/python -m dprime.config.reference > docs/settings.md
+
+$(READY): pyproject.toml envs/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[dev]'
+	touch $@

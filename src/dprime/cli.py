@@ -1,0 +1,26 @@
+"""The `dprime` command."""
+
+import sys
+
+import typer
+
+from dprime.commands.roc import roc
+from dprime.commands.workflow import init, run
+from dprime.errors import DprimeError
+
+app = typer.Typer(
+    help="Does a restoration network help or hurt a detection task?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command()(init)
+app.command()(roc)
+
+
+def main() -> None:
+    try:
+        app()
+    except (DprimeError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+from typer.testing import CliRunner
+
+from dprime import compare, roc
+from dprime.cli import app
+from dprime.errors import DprimeError
+from dprime.statistics.comparison import dprime_change, verdict
+
+DATA = Path(__file__).parents[1] / "data" / "roc"
+
+
+def binormal(random, cases, *dprimes, correlation=0.7):
+    labels = np.repeat([0, 1], cases)
+    shared = np.sqrt(correlation) * random.normal(size=2 * cases)
+    return labels, *(shared + np.sqrt(1 - correlation) * random.normal(size=2 * cases) + d * labels for d in dprimes)
+
+
+@pytest.mark.parametrize("case", ["heavy_ties", "near_one", "n3_per_class"])
+def test_the_command_matches_proc(case):
+    ours = json.loads(
+        CliRunner().invoke(app, ["roc", str(DATA / f"{case}.csv"), "--interval", "delong", "--json"]).stdout
+    )
+    theirs = json.loads((DATA / f"{case}.json").read_text())
+    for row, (name, expected) in zip(ours["scores"], theirs["scores"].items(), strict=True):
+        assert row["name"] == name
+        assert [row[key] for key in ("auc", "variance", "auc_low", "auc_high")] == pytest.approx(
+            [expected[key] for key in ("auc", "delong_var", "ci95_low", "ci95_high")], abs=1e-10
+        )
+    for row, expected in zip(ours["comparisons"], theirs["paired"], strict=True):
+        assert [row[key] for key in ("z", "p", "low", "high")] == pytest.approx(
+            [expected[key] for key in ("z", "p_two_sided", "diff_ci95_low", "diff_ci95_high")], abs=1e-10
+        )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_properties_on_random_tied_scores(seed):
+    random = np.random.default_rng(seed)
+    labels = random.permutation(np.repeat([0, 1], random.integers(2, 40, 2)))
+    scores = np.round(random.normal(size=len(labels)) + random.uniform(-4, 4) * labels, random.integers(0, 3))
+    result, mirrored = roc(labels, scores), roc(labels, -scores)
+    absent, present = scores[labels == 0], scores[labels == 1]
+    assert result.auc == pytest.approx(stats.mannwhitneyu(present, absent).statistic / len(absent) / len(present))
+    assert 0 <= result.auc_low <= result.auc <= result.auc_high <= 1 and result.auc_low < result.auc_high
+    assert [mirrored.auc, mirrored.auc_low, mirrored.variance] == pytest.approx(
+        [1 - result.auc, 1 - result.auc_high, result.variance]
+    )
+    assert roc(labels, np.exp(scores)).auc_low == result.auc_low
+    same = compare(result, result)
+    assert (same.difference, same.z, same.p) == (0, 0, 1) and same.low < 0 < same.high
+
+
+@pytest.mark.parametrize(("cases", "auc"), [(10, 0.95), (25, 0.98), (100, 0.75)])
+def test_the_default_interval_covers_on_small_sets(cases, auc):
+    random = np.random.default_rng(0)
+    results = [roc(*binormal(random, cases, np.sqrt(2) * stats.norm.ppf(auc))) for _ in range(1000)]
+    assert 0.93 <= np.mean([each.auc_low <= auc <= each.auc_high for each in results]) <= 0.985
+
+
+def test_the_default_intervals_agree_with_delongs_on_large_sets():
+    labels, *columns = binormal(np.random.default_rng(0), 20_000, 1.5, 1.2)
+    score, delong = ([roc(labels, column, interval=kind) for column in columns] for kind in ("score", "delong"))
+    assert [score[0].auc_low, score[0].auc_high] == pytest.approx([delong[0].auc_low, delong[0].auc_high], abs=1e-4)
+    assert [compare(*score).low, compare(*score).high] == pytest.approx(
+        [compare(*delong).low, compare(*delong).high], abs=1e-4
+    )
+
+
+def test_the_interval_of_a_change_in_dprime_covers():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        labels, first, second = binormal(random, 400, 1.1, 1.0, correlation=0.9)
+        change = dprime_change(roc(labels, first), roc(labels, second))
+        covered.append(change.low <= 0.1 <= change.high)
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("cases", "dprime", "expected"),
+    [(20_000, 1.2, "better"), (20_000, 0.8, "worse"), (20_000, 1.02, "equivalent"), (20, 1.0, "undecided")],
+)
+def test_verdicts(cases, dprime, expected):
+    labels, *columns = binormal(np.random.default_rng(1), cases, dprime, 1.0, correlation=0.95)
+    pair = [roc(labels, column) for column in columns]
+    assert verdict(compare(*pair), dprime_change(*pair), 0.05) == expected
+
+
+def test_two_perfect_scores_are_saturated_and_not_equivalent():
+    perfect = roc([0, 0, 0, 1, 1, 1], range(6))
+    assert perfect.saturated and np.isfinite(perfect.dprime)
+    assert verdict(compare(perfect, perfect), dprime_change(perfect, perfect), 0.05) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores", "message"),
+    [
+        ([0, 0, 1, 1], [1, 2, 3], "one score a label"),
+        ([0, 0, 1, 1], [1, np.nan, 3, 4], "index 1"),
+        ([1, 1, 2, 2], [1, 2, 3, 4], "0 .absent. or 1"),
+        ([1, 1, 1], [1, 2, 3], "0 absent"),
+    ],
+)
+def test_bad_input_is_named(labels, scores, message):
+    with pytest.raises(DprimeError, match=message):
+        roc(labels, scores)
