@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 TABLES, IMAGES = ("studies",), ("measured", "restored")
-PAIRED = "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; within the grey band it counts as no change."
+PAIRED = (
+    "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; "
+    "within the grey band it counts as no change."
+)
 INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
 
 
