@@ -1,4 +1,4 @@
-"""dprime: does a super-resolution network help or hurt a detection task?"""
+# dprime: does a super-resolution network help or hurt a detection task?
 
 from snakemake.utils import min_version
 

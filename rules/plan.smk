@@ -1,4 +1,4 @@
-"""The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`."""
+# The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`.
 
 import sys
 from pathlib import Path

@@ -1,0 +1,71 @@
+"""One small SRCNN, trained on the task whose noise is faintest, and so most at risk from rounding."""
+
+import pytest
+import torch
+
+from dprime import SRCNN, ResNetObserver, compare, devices, mse, restore
+from dprime.observers.scoring import alternating_roc, score_cases
+from dprime.observers.training import train_network_observer
+from dprime.restorers.training import RestorerTrainer
+from dprime.simulation.version import Version
+from dprime.stages.linear_observers import second_order
+from dprime.streams import initial_weights
+
+SMALL = {"background": {"size": 48, "clusters": 25}}
+SCHEDULE = {"steps": 200, "learning_rate": 0.005, "cosine_decay": True, "validate_every": 100, "patience": 2}
+
+
+def trained(task):
+    with initial_weights(0, "test"):
+        network = SRCNN(filters=16)
+    RestorerTrainer(
+        network, task, SCHEDULE | {"images": 500, "validation_images": 50, "patch": 16, "batch": 20}
+    ).minimise_mse()
+    return network
+
+
+@pytest.fixture
+def in_both_precisions(monkeypatch):
+    """Call a function with some networks in float32, and then in bfloat16, even where that is emulated."""
+    monkeypatch.setattr(devices, "has_bfloat16", lambda device: True)
+
+    def call(function, *networks):
+        results = []
+        for low in (False, True):
+            for network in networks:
+                network.mixed_precision = low
+            results.append(alternating_roc(function()))
+        assert not torch.equal(*(torch.from_numpy(each.cases.present) for each in results))
+        return results
+
+    return call
+
+
+def test_bfloat16_inside_a_restorer_does_not_move_the_hotelling_observer(make_task, in_both_precisions):
+    task = make_task(**SMALL)
+    version = Version(task, "lr", 12, trained(task))
+
+    def scores():
+        classes, _ = second_order(version, {"images": 2000, "mean_difference": "twins", "twins": 250})
+        return (
+            torch.cat(list(version.stream("test", 2000))).flatten(1).double() @ classes.truncated([1e-9])[0]
+        ).numpy()
+
+    exact, low = in_both_precisions(scores, version.restorer)
+    assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003
+
+
+def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(make_task, in_both_precisions):
+    task = make_task("observer_capacity", **SMALL)
+    network, objects = trained(task), task.objects("test", 0, 50)
+    lr, hr = (task.measure(objects, version, "test", 0, size=48) for version in ("lr", "hr"))
+    assert mse(restore(network, lr), hr).mean() < 0.4 * mse(lr, hr).mean()
+
+    version = Version(task, "lr", 48, network)
+    training, validation = version.cases("train", 0), [version.cases("validation", 0)]
+    with initial_weights(0, "test"):
+        observer = ResNetObserver(size=48, blocks=1, filters=8)
+    settings = SCHEDULE | {"images": 250, "batch": 25, "redraw_noise": False, "flips": True}
+    train_network_observer(observer, lambda *place: training, lambda: validation, settings, seed=0)
+    exact, low = in_both_precisions(lambda: score_cases([observer], version.stream("test", 1000))[0], network, observer)
+    assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003

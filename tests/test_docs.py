@@ -1,0 +1,30 @@
+import doctest
+import re
+from importlib import import_module
+
+import pytest
+
+import dprime
+from dprime.paths import PIPELINE
+
+
+def test_the_python_example_runs():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (PIPELINE / "docs/usage.md").read_text(), re.DOTALL)[1], names)
+    assert names["result"].auc == pytest.approx(0.803, abs=0.04)  # the Gabor CHO on lr at length 9, independently
+
+
+def test_the_docstrings_examples_hold():
+    modules = {import_module(getattr(dprime, name).__module__) for name in dir(dprime)}
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 5 and not any(result.failed for result in results)
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [PIPELINE / "README.md", *PIPELINE.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -1,0 +1,175 @@
+"""The workflow as users meet it: installed, and run in an empty folder."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from dprime.config.load import load_config
+from dprime.paths import PIPELINE
+from dprime.plan.jobs import Plan
+
+SMOKE = ("--cores", "2", "--config", "preset=smoke")
+
+
+class Installation:
+    """dprime installed into a folder that comes before the checkout on Python's path."""
+
+    def __init__(self, source, folder):
+        self.site, self.folder = folder / "site", folder / "an empty földer"
+        self.folder.mkdir()
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", self.site]
+        subprocess.run([*pip, source], check=True, capture_output=True)
+
+    def __call__(self, *arguments, status=0):
+        command = [sys.executable, self.site / "bin" / "dprime", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(self.site)}
+        result = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        assert result.returncode == status, result.stderr[-3000:]
+        return result.stdout + result.stderr
+
+    def table(self, name):
+        return pd.read_csv(self.folder / f"results/smoke/tables/{name}.csv")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=PIPELINE, check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def finished(wheel, tmp_path_factory):
+    dprime = Installation(wheel, tmp_path_factory.mktemp("smoke"))
+    dprime.output = dprime("run", *SMOKE)
+    return dprime
+
+
+@pytest.fixture
+def fresh(wheel, tmp_path):
+    return Installation(wheel, tmp_path)
+
+
+def test_a_run_ends_with_its_findings_and_its_outputs(finished):
+    assert re.search(r"SRCNN takes MSE from 0\.3\d+ to 0\.2\d+", finished.output)
+    assert "results/smoke/report.html" in finished.output
+    for name in Plan(load_config({"preset": "smoke"})).figures:
+        figure = finished.folder / "results/smoke/figures" / name
+        assert Image.open(figure.with_suffix(".png")).convert("L").entropy() > 0.3  # not blank
+        assert figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_tables_have_a_row_for_each_condition(finished):
+    detection, fidelity = finished.table("detection"), finished.table("fidelity")
+    counts = detection["study"].value_counts()
+    assert [counts[study] for study in ("signal_length", "network_depth", "observer_capacity")] == [12, 6, 6]
+    assert ((detection["auc_low"] < detection["auc"]) & (detection["auc"] < detection["auc_high"])).all()
+    linear = detection.query("study == 'signal_length' and observer == 'cho'").set_index("images")
+    assert linear.loc["hr", "auc"] > linear.loc["lr", "auc"] > 0.6
+    for _, study in fidelity.groupby("study"):
+        lr, restored = study.query("images == 'lr'").iloc[0], study.query("images != 'lr'")
+        assert ((restored["mse"] < lr["mse"]) & (restored["psnr"] > lr["psnr"]) & (restored["ssim"] > lr["ssim"])).all()
+    assert set(finished.table("claims")["verdict"]) <= {"holds", "does not hold", "inconclusive"}
+
+
+def test_the_kept_scores_give_the_tables_auc(finished):
+    row = finished.table("detection").query("observer == 'resnet'").iloc[-1]
+    scores = json.loads(finished("roc", f"results/smoke/{row['scores']}", "--json"))["scores"]
+    assert {each["name"]: each["auc"] for each in scores}[row["scores_column"]] == pytest.approx(row["auc"])
+
+
+def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):
+    page = (finished.folder / "results/smoke/report.html").read_text()
+    assert (
+        page.count('src="data:image/png') == page.count("src=") == len(Plan(load_config({"preset": "smoke"})).figures)
+    )
+    assert page.count('<span class="verdict') == len(finished.table("claims"))
+    assert "<link" not in page and "unknown (log deleted)" not in page
+
+
+def test_a_second_run_does_nothing_even_after_reinstalling(finished):
+    for file in finished.site.rglob("*.py"):
+        file.touch()
+    assert "Nothing to be done" in finished("run", *SMOKE)
+
+
+def test_a_restyled_figure_retrains_nothing(finished):
+    style = finished.site / "dprime/figures/style.py"
+    text = style.read_text()
+    style.write_text(text.replace("#0072B2", "#0000FF"))
+    try:
+        rules = re.findall(r"^(\w+) +\d+$", finished("run", "--dry-run", *SMOKE), re.MULTILINE)
+    finally:
+        style.write_text(text)
+    assert set(rules) == {"draw_figures", "publish_figure", "write_report", "all", "total"}
+
+
+def test_snakemakes_own_report_works(finished):
+    finished("run", "--report", "workflow.html", *SMOKE)
+    assert "auc_by_length" in (finished.folder / "workflow.html").read_text()
+
+
+def test_one_figure_can_be_asked_for_alone(fresh):
+    fresh("run", "results/quick/figures/gabor_channels.pdf")
+    assert [path.name for path in (fresh.folder / "results/quick/work").iterdir()] == ["figures"]
+    assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
+
+
+def test_the_paper_presets_graph_builds(fresh):
+    jobs = dict(re.findall(r"^(\w+) +(\d+)$", fresh("run", "--dry-run", "--config", "preset=paper"), re.MULTILINE))
+    assert (jobs["train_restorer"], jobs["train_network_observer"]) == (str(5 * 2 + 7 + 1), str(5 * 4 + 3 * 4 * 5))
+
+
+def test_a_mistake_in_the_starting_config_stops_the_run_in_one_message(fresh):
+    fresh("init")
+    config = fresh.folder / "dprime.yaml"
+    config.write_text(config.read_text().replace("sigma_g: 0.35", "sigma_gg: 0.35"))
+    output = fresh("run", status=1)
+    assert (
+        "'tasks.rayleigh.degradation.sigma_gg'. The nearest valid one is 'tasks.rayleigh.degradation.sigma_g'" in output
+    )
+    assert "Traceback" not in output and not (fresh.folder / "results").exists()
+    assert "exists already" in fresh("init", status=1) and "sigma_gg" in config.read_text()
+
+
+@pytest.mark.slow
+def test_the_study_in_the_usage_page_runs_with_repeats(fresh):
+    example = re.search(
+        r"## A study of your own.*?```yaml\n(.*?)```", (PIPELINE / "docs/usage.md").read_text(), re.DOTALL
+    )
+    (fresh.folder / "dprime.yaml").write_text(example[1])
+    fresh("run", *SMOKE, "repeats=2")
+    detection, repeats = fresh.table("detection"), fresh.table("repeats")
+    assert len(repeats) == 2 * len(detection) == 16 and (detection["auc_training_sd"] > 0).all()
+    noise = detection.query("images == 'lr' and observer == 'cho'").set_index("tasks.rayleigh.degradation.sigma_g")[
+        "auc"
+    ]
+    assert noise[0.1] > noise[1.0]
+    assert (fresh.folder / "results/smoke/figures/noise_level_auc.png").exists()
+
+
+@pytest.mark.slow
+def test_training_that_diverges_fails_with_its_cause(fresh):
+    output = fresh(
+        "run", *SMOKE, "studies=[network_depth]", "restorers={srcnn: {training: {learning_rate: 1e30}}}", status=1
+    )
+    assert "training diverged. Lower its learning_rate" in output
+
+
+@pytest.mark.slow
+def test_it_runs_when_installed_from_a_git_url(tmp_path):
+    repository = shutil.copytree(PIPELINE, tmp_path / "repository", ignore=shutil.ignore_patterns(".*", "results"))
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    dprime = Installation(f"git+{repository.as_uri()}", tmp_path)
+    dprime("run", *SMOKE, "studies=[network_depth]")
+    commit = subprocess.run([*git, "rev-parse", "HEAD"], capture_output=True, text=True).stdout.strip()
+    assert commit in (dprime.folder / "results/smoke/report.html").read_text()
