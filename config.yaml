@@ -3,7 +3,7 @@
 
 preset: quick # smoke, quick, gpu or paper
 seed: 0
-studies: [signal_length, network_depth, observer_capacity] # names under `designs`
+studies: [signal_length, network_depth, observer_capacity, search_noise, search_breast] # names under `designs`
 repeats: 1 # trainings of every network and observer; more show the spread that training causes
 margin: 0.05 # a change in d' under this share of it counts as none
 data_range: 128 # of PSNR and SSIM
@@ -23,6 +23,7 @@ background:
 
 tasks:
   rayleigh: # two points, or a line?
+    kind: detection
     signal:
       kind: rayleigh
       length: 7 # pixels, where a study does not vary it
@@ -35,6 +36,7 @@ tasks:
       sigma_g: 0.35
       poisson: false # true Poisson counts for the first term
   calcification: # is there a cluster of calcifications?
+    kind: detection
     signal:
       kind: calcifications
       contrast: [0.05, 0.06] # c in f (1 + c s)
@@ -45,6 +47,36 @@ tasks:
       sigma_p: 0.0001
       sigma_g: 0.001
       poisson: false
+  search_noise: # is there a lesion, anywhere in power-law noise?
+    kind: search
+    background:
+      kind: power_law
+      exponent: 2.8
+      mean: 128
+      sd: 30 # in a field of the reference size
+      reference_size: [820, 1024] # rows, columns
+    signal: calcification # or mass, or either; where a study does not vary it
+    lesions: # diameters in pixels
+      calcification: {shape: disc, diameter: 6, amplitude: 3.5, dprime: null, matched_pc: 0.60}
+      mass: {shape: gaussian, diameter: 25, amplitude: 40, dprime: null, matched_pc: 0.77}
+    degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false} # hr is the field itself
+    pixels_per_degree: 45
+  search_breast: # the same, in tomosynthesis slices of a stand-in phantom
+    kind: search
+    background: # or your own: a label_volume, or slices; see docs/search.md
+      kind: breast_phantom
+      compartments: 400
+      views: 15
+      half_angle: 7.5 # degrees
+      source_height: 700 # mm
+      photons: 1.0e+6 # a square millimetre and view, without the breast
+      electronic_noise: 10 # photons a pixel
+    signal: calcification
+    lesions: # diameters in mm; each gets the contrast at which a prewhitening filter, told the location, has this d'
+      calcification: {shape: sphere, diameter: 0.4, amplitude: null, dprime: 5, matched_pc: null}
+      mass: {shape: sphere, diameter: 7, amplitude: null, dprime: 5, matched_pc: null}
+    degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
+    pixels_per_degree: 45
 
 restorers:
   srcnn:
@@ -77,7 +109,17 @@ observers:
       redraw_noise: true
       flips: false
 
-# A study is every combination of its images, its observers and its variables (under `vary`, in the presets).
+search_observers:
+  ideal: {kind: prewhitening, pooling: mean} # the mean likelihood ratio over locations
+  ideal_max: {kind: prewhitening, pooling: max} # the search paper's
+  npwe: {kind: npwe, alpha: 1.4, beta: 0.013, gamma: 2.6}
+  cho: {kind: scanning_cho, frequencies: [0.5, 1, 2, 4, 8, 16], orientations: 8} # cycles a degree
+  convnet: {kind: convnet, filters: 16}
+  mask_rcnn:
+    kind: mask_rcnn
+    backbone: timm/resnet50.a1_in1k # ImageNet weights from Hugging Face; or a local .safetensors file; or random
+
+# A study is every combination of its images, its observers and its variables (`vary`). The presets add some.
 designs:
   signal_length:
     task: rayleigh
@@ -99,3 +141,21 @@ designs:
           training:
             redraw_noise: false
             flips: true
+  search_noise:
+    task: search_noise
+    images: [hr]
+    vary: {signal: [calcification, mass]}
+  search_breast:
+    task: search_breast
+    images: [hr]
+    vary: {signal: [calcification, mass]}
+  search_restored: # in neither paper: a restorer before the observers of search_noise
+    task: search_noise
+    images: [hr, lr, srcnn]
+    observers: [ideal, cho, npwe, convnet]
+    vary: {signal: [calcification, mass]}
+    settings:
+      tasks:
+        search_noise:
+          degradation: {sigma_g: 1} # without noise, blur could be undone exactly
+          lesions: {calcification: {amplitude: 6}}

@@ -4,6 +4,22 @@
 tasks:
   rayleigh: {crop: 64, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
   calcification: {crop: 128, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  search_noise:
+    background: {height: 820, width: 1024}
+    margin: 32
+    template_size: 256
+    training_images: 200
+    validation_images: 2000
+    test_images: 10000
+    fidelity_images: 200
+  search_breast:
+    background: {height: 1408, width: 576, pixel: 0.14, voxel: 0.2, slices: 4}
+    margin: 32
+    template_size: 192
+    training_images: 200
+    validation_images: 100
+    test_images: 400
+    fidelity_images: 52
 
 restorers:
   srcnn:
@@ -13,10 +29,10 @@ restorers:
       validation_images: 500
       patch: 48
       batch: 100
-      steps: 1500
+      steps: 800
       learning_rate: 0.002
       cosine_decay: true
-      validate_every: 250
+      validate_every: 200
       patience: 4
   srgan:
     blocks: 4
@@ -24,10 +40,10 @@ restorers:
     training:
       <<: *restorer_training
       images: 20000
-      steps: 1000
-      adversarial: {steps: 500, learning_rate: 0.0001, filters: 16}
+      steps: 600
+      adversarial: {steps: 300, learning_rate: 0.0001, filters: 16}
 
-linear_training: {images: 150000, mean_difference: twins, twins: 5000, validation_images: 8000}
+linear_training: {images: 100000, mean_difference: twins, twins: 5000, validation_images: 8000}
 
 observers:
   rho: {largest_lambda: 1.0e-2}
@@ -39,11 +55,39 @@ observers:
       images: 100000
       validation_images: 8000
       batch: 250
-      steps: 300
+      steps: 120
       learning_rate: 0.001
       cosine_decay: true
-      validate_every: 100
+      validate_every: 60
       patience: 3
+
+search_observers:
+  convnet:
+    training:
+      images: 2000
+      validation_images: 200
+      patch: 128
+      gains: [1, 1.5]
+      batch: 125
+      steps: 1200
+      learning_rate: 0.01
+      cosine_decay: true
+      validate_every: 200
+      patience: 5
+  mask_rcnn:
+    regions: 128
+    most_images: 600
+    training:
+      images: 1000
+      validation_images: 100
+      patch: 192
+      gains: [1, 2]
+      batch: 16
+      stages: [{layers: heads, steps: 100, learning_rate: 0.001}, {layers: all, steps: 700, learning_rate: 0.0003}]
+      optimiser: adam
+      cosine_decay: true
+      validate_every: 200
+      patience: 4
 
 designs:
   signal_length:
@@ -51,13 +95,17 @@ designs:
   network_depth:
     vary: {layers: [2, 3, 4, 6, 8]}
   observer_capacity:
-    vary: {blocks: [2, 4, 8], training_images: [5000, 20000, 50000]}
+    vary: {blocks: [2, 4, 8], training_images: [5000, 50000]}
     settings:
       restorers:
         srcnn:
-          training: {images: 40000, steps: 4000, validate_every: 500}
+          training: {images: 40000, steps: 2000, validate_every: 500}
       observers:
         resnet:
           training: {validation_images: 4000, batch: 125, steps: 1000, learning_rate: 0.003, validate_every: 200}
+  search_noise:
+    observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
+  search_breast:
+    observers: [cho, convnet, mask_rcnn]
 
 jobs: {threads: 2, memory_mb: 8000, minutes: 30, steps_per_job: 4, shard_images: 10000, stored_training_backgrounds: 0}

@@ -4,6 +4,22 @@
 tasks:
   rayleigh: {crop: 64, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
   calcification: {crop: 128, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  search_noise:
+    background: {height: 820, width: 1024}
+    margin: 32
+    template_size: 256
+    training_images: 1000
+    validation_images: 2000
+    test_images: 10000 # the paper has 200, too few for an efficiency
+    fidelity_images: 200
+  search_breast:
+    background: {height: 2048, width: 1792, pixel: 0.14, voxel: 0.2, slices: 2}
+    margin: 32
+    template_size: 256
+    training_images: 468
+    validation_images: 52
+    test_images: 52
+    fidelity_images: 52
 
 restorers:
   srcnn:
@@ -48,6 +64,34 @@ observers:
       validate_every: 800
       patience: 4
 
+search_observers:
+  convnet:
+    training:
+      images: 10000
+      validation_images: 400
+      patch: 160
+      gains: [1, 1.5]
+      batch: 125
+      steps: 5000
+      learning_rate: 0.01
+      cosine_decay: true
+      validate_every: 250
+      patience: 5
+  mask_rcnn:
+    regions: 512
+    most_images: 10000
+    training:
+      images: 1000
+      validation_images: 200
+      patch: null
+      gains: [1, 1]
+      batch: 2
+      stages: [{layers: heads, steps: 20000, learning_rate: 0.001}, {layers: all, steps: 40000, learning_rate: 0.001}, {layers: all, steps: 20000, learning_rate: 0.0001}] # 40, 80 and 40 epochs
+      optimiser: sgd
+      cosine_decay: false
+      validate_every: 500
+      patience: 80
+
 designs:
   signal_length:
     vary: {signal_length: [5, 6, 7, 8, 9]}
@@ -74,5 +118,17 @@ designs:
         resnet:
           training: # ours
             {validation_images: 4000, steps: 12000, learning_rate: 0.002, cosine_decay: true, validate_every: 400, patience: 12}
+  search_noise:
+    observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
+  search_breast:
+    observers: [cho, convnet, mask_rcnn]
+    settings:
+      search_observers:
+        mask_rcnn:
+          training:
+            images: 468
+            validation_images: 52
+            stages: [{layers: heads, steps: 4680, learning_rate: 0.001}, {layers: all, steps: 4680, learning_rate: 0.001}] # 20 epochs each
+            validate_every: 234
 
 jobs: {threads: 4, memory_mb: 16000, minutes: 360, steps_per_job: 1, shard_images: 10000, stored_training_backgrounds: 0}

@@ -4,6 +4,22 @@
 tasks:
   rayleigh: {crop: 32, validation_images: 4000, test_images: 8000, fidelity_images: 250, stored_training_images: 0}
   calcification: {crop: 128, validation_images: 500, test_images: 2000, fidelity_images: 2000, stored_training_images: 2000}
+  search_noise:
+    background: {height: 128, width: 128}
+    margin: 24
+    template_size: 128
+    training_images: 2000
+    validation_images: 600
+    test_images: 2000
+    fidelity_images: 250
+  search_breast:
+    background: {height: 576, width: 240, pixel: 0.35, voxel: 0.45, slices: 8}
+    margin: 12
+    template_size: 96
+    training_images: 96
+    validation_images: 64
+    test_images: 192
+    fidelity_images: 16
 
 restorers:
   srcnn:
@@ -44,6 +60,34 @@ observers:
       validate_every: 40
       patience: 2
 
+search_observers:
+  convnet:
+    training:
+      images: 20000
+      validation_images: 100
+      patch: 96
+      gains: [1, 1.5]
+      batch: 12
+      steps: 400
+      learning_rate: 0.01
+      cosine_decay: true
+      validate_every: 100
+      patience: 5
+  mask_rcnn:
+    regions: 32
+    most_images: 200
+    training:
+      images: 2000
+      validation_images: 20
+      patch: 96
+      gains: [1, 2]
+      batch: 4
+      stages: [{layers: heads, steps: 50, learning_rate: 0.001}, {layers: all, steps: 150, learning_rate: 0.0002}]
+      optimiser: adam
+      cosine_decay: true
+      validate_every: 50
+      patience: 4
+
 designs:
   signal_length:
     vary: {signal_length: [6, 7, 9]}
@@ -56,5 +100,9 @@ designs:
         resnet:
           stride: 4
           training: {validation_images: 500, batch: 25, steps: 600, learning_rate: 0.005, validate_every: 100, patience: 4}
+  search_noise:
+    observers: [ideal, ideal_max, cho, npwe, convnet]
+  search_breast:
+    observers: [cho, convnet]
 
 jobs: {threads: 1, memory_mb: 2000, minutes: 20, steps_per_job: 4, shard_images: 4000, stored_training_backgrounds: 16000}

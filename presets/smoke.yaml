@@ -3,6 +3,22 @@
 tasks:
   rayleigh: {crop: 16, validation_images: 250, test_images: 250, fidelity_images: 10, stored_training_images: 0}
   calcification: {crop: 32, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
+  search_noise:
+    background: {height: 64, width: 64}
+    margin: 12
+    template_size: 32
+    training_images: 250
+    validation_images: 100
+    test_images: 100
+    fidelity_images: 10
+  search_breast:
+    background: {height: 160, width: 80, pixel: 1.2, voxel: 1.5, slices: 8}
+    margin: 4
+    template_size: 32
+    training_images: 16
+    validation_images: 16
+    test_images: 24
+    fidelity_images: 4
 
 restorers:
   srcnn:
@@ -42,6 +58,34 @@ observers:
       validate_every: 4
       patience: 2
 
+search_observers:
+  convnet:
+    training:
+      images: 250
+      validation_images: 20
+      patch: 32
+      gains: [1, 1.5]
+      batch: 10
+      steps: 20
+      learning_rate: 0.01
+      cosine_decay: true
+      validate_every: 10
+      patience: 5
+  mask_rcnn:
+    regions: 8
+    most_images: 8
+    training:
+      images: 8
+      validation_images: 4
+      patch: 64
+      gains: [1, 2]
+      batch: 2
+      stages: [{layers: heads, steps: 1, learning_rate: 0.0001}, {layers: all, steps: 1, learning_rate: 0.0001}]
+      optimiser: adam
+      cosine_decay: true
+      validate_every: 1
+      patience: 4
+
 designs:
   signal_length:
     vary: {signal_length: [7]}
@@ -49,5 +93,9 @@ designs:
     vary: {layers: [2, 3]}
   observer_capacity:
     vary: {blocks: [1, 2], training_images: [100]}
+  search_noise:
+    observers: [ideal, ideal_max, cho, npwe, convnet]
+  search_breast:
+    observers: [cho, convnet]
 
 jobs: {threads: 1, memory_mb: 1500, minutes: 5, steps_per_job: 8, shard_images: 1000, stored_training_backgrounds: 1000}

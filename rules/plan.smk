@@ -3,8 +3,6 @@
 import sys
 from pathlib import Path
 
-from snakemake.settings.enums import RerunTrigger
-
 from dprime.config.load import load_config, read_yaml
 from dprime.errors import DprimeError
 from dprime.plan.fingerprint import fingerprint
@@ -21,10 +19,6 @@ except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
 
 RESULTS, WORK, JOBS = PLAN.results, PLAN.work, PLAN.config.jobs
-
-# Snakemake's own trigger watches the dates of scripts, and misses the library. Rules carry a hash instead.
-if workflow.dag_settings is not None:
-    workflow.dag_settings.rerun_triggers = set(workflow.rerun_triggers) - {RerunTrigger.CODE}
 
 
 wildcard_constraints:
@@ -48,5 +42,5 @@ def job_title(wildcards):
 
 
 def print_findings():
-    if getattr(workflow.dag_settings, "targets", None) in (None, set(), {"all"}):
+    if set(workflow.dag_settings.targets) <= {"all"}:
         print_summary(RESULTS)

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from dprime.config.load import load_config
+from dprime.plan.chain import Chain
 from dprime.plan.conditions import conditions
-from dprime.plan.stages import Chain
 from dprime.simulation.task import Task
 
 

@@ -6,6 +6,9 @@ from typing import Any
 # Loaded on first use, so that the command line and the Snakefile start without torch.
 _PUBLIC = {
     "clustered_lumpy": "phantoms.lumpy",
+    "power_law_noise": "phantoms.power_law",
+    "BreastPhantom": "breast.phantom",
+    "Tomosynthesis": "breast.tomosynthesis",
     "RayleighSignal": "phantoms.rayleigh",
     "CalcificationSignal": "phantoms.calcifications",
     "gaussian_blur": "degradation.blur",

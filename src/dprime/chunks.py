@@ -1,4 +1,4 @@
-"""Image sets are drawn, stored and streamed in chunks of one fixed size."""
+"""Image sets are drawn, stored and streamed in chunks."""
 
 from typing import Literal
 
@@ -9,6 +9,6 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 CHUNK = 250
 
 
-def chunks(count: int) -> list[tuple[int, int]]:
-    """The (index, size) of each chunk in a set of `count` images."""
-    return [(start // CHUNK, min(CHUNK, count - start)) for start in range(0, count, CHUNK)]
+def chunks(count: int, size: int = CHUNK) -> list[tuple[int, int]]:
+    """The (index, size) of each chunk in a set of `count` images. Large images come in smaller chunks."""
+    return [(start // size, min(size, count - start)) for start in range(0, count, size)]

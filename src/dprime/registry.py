@@ -6,6 +6,10 @@ from typing import Any
 
 KINDS = {
     "clustered_lumpy": "dprime.phantoms.lumpy:ClusteredLumpy",
+    "power_law": "dprime.phantoms.power_law:PowerLaw",
+    "breast_phantom": "dprime.breast.slices:PhantomSlices",
+    "label_volume": "dprime.breast.slices:VolumeSlices",
+    "slices": "dprime.breast.imported:ImportedSlices",
     "rayleigh": "dprime.phantoms.rayleigh:RayleighSignal",
     "calcifications": "dprime.phantoms.calcifications:CalcificationSignal",
     "srcnn": "dprime.restorers.srcnn:SRCNN",
@@ -14,6 +18,11 @@ KINDS = {
     "regularised_hotelling": "dprime.observers.hotelling:RegularisedHotelling",
     "gabor_cho": "dprime.observers.gabor:GaborCHO",
     "resnet": "dprime.observers.resnet:ResNetObserver",
+    "prewhitening": "dprime.observers.scanning:Prewhitening",
+    "npwe": "dprime.observers.scanning:NPWE",
+    "scanning_cho": "dprime.observers.scanning:ScanningCHO",
+    "convnet": "dprime.observers.convnet:ConvNet",
+    "mask_rcnn": "dprime.observers.mask_rcnn:MaskRCNNObserver",
 }
 
 

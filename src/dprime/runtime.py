@@ -15,14 +15,12 @@ from pkgutil import resolve_name
 from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.provenance import hardware
-from dprime.stages.catalogue import STAGES
 
 
 def run_steps(steps: Sequence[Settings], *, output: str, log: str, title: str) -> None:
-    """Call the stage that `output` lies in for each step, with its settings, its inputs and a folder of its own."""
+    """Call each step's function, with its settings, its inputs and a folder of its own."""
     work = Path(output).parents[1]
     with logged(log, title) as progress:
-        function = resolve_name(STAGES[Path(output).parent.name])
         for number, step in enumerate(steps, 1):
             print(f"== {step['name']}")
             progress["part"] = f"part {number} of {len(steps)}, " * (len(steps) > 1)
@@ -32,7 +30,7 @@ def run_steps(steps: Sequence[Settings], *, output: str, log: str, title: str) -
             }
             folder = Path(output, step["name"])
             folder.mkdir(parents=True)
-            function(step["settings"], folder, **inputs)
+            resolve_name(step["function"])(step["settings"], folder, **inputs)
 
 
 @contextmanager

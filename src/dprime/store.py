@@ -16,8 +16,8 @@ from dprime.formats import FORMAT_VERSION, Settings, check_format
 
 
 class StoreWriter:
-    def __init__(self, group: zarr.Group) -> None:
-        self.group = group
+    def __init__(self, group: zarr.Group, chunk: int) -> None:
+        self.group, self.chunk = group, chunk
         self.arrays: dict[str, zarr.Array[Any]] = {}
 
     def write(self, name: str, chunk: int, values: NDArray[Any], *, total: int) -> None:
@@ -28,19 +28,19 @@ class StoreWriter:
             self.arrays[name] = self.group.create_array(
                 name,
                 shape=(total, *values.shape[1:]),
-                chunks=(min(CHUNK, total), *values.shape[1:]),
+                chunks=(min(self.chunk, total), *values.shape[1:]),
                 dtype="float32",
                 compressors=Crc32cCodec(),
                 fill_value=np.nan,
                 config={"write_empty_chunks": True},
             )
-        self.arrays[name][chunk * CHUNK : chunk * CHUNK + len(values)] = values
+        self.arrays[name][chunk * self.chunk : chunk * self.chunk + len(values)] = values
 
 
 @contextmanager
-def create_store(path: Path | str, settings: Settings) -> Iterator[StoreWriter]:
+def create_store(path: Path | str, settings: Settings, chunk: int = CHUNK) -> Iterator[StoreWriter]:
     group = zarr.create_group(Path(path), overwrite=True)
-    yield StoreWriter(group)
+    yield StoreWriter(group, chunk)
     group.update_attributes({"settings": settings, "format_version": FORMAT_VERSION})  # last: marks it whole
 
 
@@ -56,9 +56,10 @@ class Store:
 
     def read(self, name: str, chunk: int | None = None) -> NDArray[np.float32]:
         """One chunk of the array `name`, or all of it."""
-        cases = slice(None) if chunk is None else slice(chunk * CHUNK, (chunk + 1) * CHUNK)
+        array = self._array(name)
+        cases = slice(None) if chunk is None else slice(chunk * array.chunks[0], (chunk + 1) * array.chunks[0])
         try:
-            values = np.asarray(self._array(name)[cases])
+            values = np.asarray(array[cases])
         except ValueError as error:
             raise self._damage(name, "is corrupt") from error
         if np.isnan(values.reshape(len(values), -1)[:, 0]).any():

@@ -27,7 +27,7 @@ def stream(
 
 @contextmanager
 def initial_weights(seed: int, purpose: str) -> Iterator[None]:
-    """Seed the layers built inside. They draw from torch's global generator, which is put back after."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(stream_seed(seed, f"weights/{purpose}"))
+    """Seed the layers built inside. They draw from torch's global generators, which are put back after."""
+    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if torch.cuda.is_available() else []):
+        torch.manual_seed(stream_seed(seed, f"weights/{purpose}"))
         yield

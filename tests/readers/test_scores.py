@@ -40,7 +40,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("1.25", ""), "line 3, column 'a': the score is missing"),
+        (CLEAN.replace("1.25", ""), "line 3, column 'a': the value is missing"),
         (CLEAN.replace("1.25", "NaN"), "line 3, column 'a': 'NaN' is not a number"),
         (CLEAN.replace("1.25", "1,25"), "line 3 has 3 cells"),
         (CLEAN[:-3], "line 5 has 1 cells"),

@@ -9,7 +9,7 @@ from dprime.statistics.comparison import Change
 from dprime.tables.results import Results
 
 ALPHA = 0.05  # shared among all the tests of a study (Bonferroni)
-Expectation = Literal["higher", "lower", "no higher", "same"]
+Expectation = Literal["higher", "lower", "no higher", "no lower", "same"]
 HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
 
 
@@ -42,6 +42,7 @@ def decide(change: Change, expected: Expectation, margin: float) -> str:
         "higher": (rise, no_rise),
         "lower": (fall, no_fall),
         "no higher": (no_rise, rise),
+        "no lower": (no_fall, fall),
         "same": (no_rise and no_fall, rise or fall),
     }[expected]
     return HOLDS if shown else FAILS if refuted else OPEN

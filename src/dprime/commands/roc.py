@@ -29,7 +29,10 @@ def roc(
     for note in table.notes:
         print(f"Note: {note}", file=sys.stderr)
     try:
-        curves = {name: roc(table.labels, scores, interval=interval) for name, scores in table.scores.items()}
+        curves = {
+            name: roc(table.labels, scores, clusters=table.cases, interval=interval)
+            for name, scores in table.scores.items()
+        }
     except DprimeError as error:
         raise DprimeError(f"{file}: {error}") from None
     scores = [

@@ -71,7 +71,7 @@ def _misspelt_name(path: list[str], settings: Mapping[str, Any]) -> str:
     others = (
         [str(name) for name in entries if name != path[1]] if len(path) > 1 and isinstance(entries, Mapping) else []
     )
-    if not others or path[0] not in ("tasks", "restorers", "observers", "designs"):
+    if not others or path[0] not in ("tasks", "restorers", "observers", "search_observers", "designs"):
         return ""
     best = nearest(path[1], others)
     return f" If '{path[0]}.{path[1]}' is not meant to be a new one, the nearest valid name is '{best}'."

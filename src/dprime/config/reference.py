@@ -30,6 +30,8 @@ def _fields(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, st
 def _cell(value: Any) -> str:
     if isinstance(value, dict):
         return "see the preset" if value else "none"
+    if isinstance(value, BaseModel):
+        return " ".join(_cell(each) for _, each in value)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_cell, value))}]"
     return {"None": "null", "True": "true", "False": "false"}.get(str(value), str(value).removesuffix(".0"))
@@ -44,7 +46,9 @@ def reference() -> str:
         values = [_cell(first), *(_cell(value) for _, value, _ in others)]
         shown = "quick" if key == "preset" else " / ".join(values) if len(set(values)) > 1 else values[0]
         parts = key.split(".")
-        depth = min(len(parts) - 1, 2 if parts[0] in ("tasks", "restorers", "observers", "designs") else 1)
+        depth = min(
+            len(parts) - 1, 2 if parts[0] in ("tasks", "restorers", "observers", "search_observers", "designs") else 1
+        )
         title = f"`{'.'.join(parts[:depth])}`" if depth else "Top level"
         tables.setdefault(title, []).append(f"| `{'.'.join(parts[depth:])}` | {shown} | {meaning} |")
     for title, rows in tables.items():

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from dprime.chunks import CHUNK
 from dprime.config.base import Count, Name, Positive, Section, Whole, listed
 from dprime.config.networks import LinearTraining, Observer, Restorer
+from dprime.config.search import SearchObserver, SearchTask
 from dprime.config.tasks import ClusteredLumpy, Task
 
 Preset = Literal["smoke", "quick", "gpu", "paper"]
@@ -20,9 +21,9 @@ class Design(Section):
     images: Names
     """`hr`, `lr`, and names under `restorers`."""
     observers: Names
-    """Names under `observers`."""
+    """Names under `observers`, or for a search task, under `search_observers`."""
     vary: dict[str, Values] = Field(default_factory=dict)
-    """The values of each variable: `signal_length`, `layers`, `blocks`, `training_images`, or a dotted key."""
+    """The values of each variable: `signal_length`, `layers`, `blocks`, `training_images`, `signal`, or a key."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Settings for this study alone. They win over the same keys at the top level."""
 
@@ -58,9 +59,10 @@ class Config(Section):
     mixed_precision: bool
     """Let the inside of networks use bfloat16, on hardware that has it."""
     background: ClusteredLumpy
-    tasks: dict[Name, Task]
+    tasks: dict[Name, Annotated[Task | SearchTask, Field(discriminator="kind")]]
     restorers: dict[Name, Restorer]
     observers: dict[Name, Observer]
+    search_observers: dict[Name, SearchObserver]
     linear_training: LinearTraining
     designs: dict[Name, Design]
     jobs: Jobs

@@ -67,6 +67,7 @@ class Degradation(Section):
 
 
 class Task(Section):
+    kind: Literal["detection"]
     signal: Annotated[RayleighSignal | CalcificationSignal, Field(discriminator="kind")]
     degradation: Degradation
     crop: Whole = Field(ge=8)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 TABLES, IMAGES = ("studies",), ("measured", "restored")
+SEARCH = (*IMAGES, "linear_observers", "scores")
 PAIRED = (
     "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; "
     "within the grey band it counts as no change."
@@ -190,8 +191,41 @@ FIGURES = (
 )
 
 
+def _search_figures(study: str) -> list[Figure]:
+    performance = (
+        "The lesion amplitude that each observer needs to reach the same proportion correct (lower is better), and "
+        "its efficiency: the square of the ideal observer's amplitude over its own. "
+        "Where amplitudes are not matched, the proportion correct at one amplitude. Open marks are published "
+        "values, from other images. "
+    )
+    curves = (
+        "Proportion correct against the lesion's amplitude, where that was varied, and the localisation ROC at the "
+        "reference amplitude: how often a lesion is both called and pointed at, against false alarms. "
+    )
+    stimuli = (
+        "A test case with each lesion (circled) at its reference amplitude, whole and enlarged; the lesion's mean "
+        "image; and the noise power spectrum, with its exponent β measured over the shaded band."
+    )
+    templates = "The templates that the scanning observers slide over the image. Red is positive and blue negative."
+    responses = (
+        "For each observer, a typical hit, miss and false alarm at the reference amplitude. Warmer colours over "
+        "the image are stronger evidence. The cross is where the observer points, and the circle is the lesion."
+    )
+    number = {"search_noise": "2", "search_breast": "3"}.get(study, "")
+    return [
+        Figure(f"{study}_performance", number, study, "search_curves:performance", TABLES, performance + INTERVALS),
+        Figure(f"{study}_curves", "", study, "search_curves:curves", TABLES, curves.strip()),
+        Figure(f"{study}_stimuli", "", study, "search_pictures:stimuli", SEARCH, stimuli),
+        Figure(f"{study}_templates", "", study, "search_pictures:templates", SEARCH, templates, "scanner"),
+        Figure(f"{study}_responses", "", study, "search_pictures:responses", SEARCH, responses),
+    ]
+
+
 def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
     design = settings["designs"][study]
+    if settings["tasks"][design["task"]]["kind"] == "search":
+        scans = any("training" not in settings["search_observers"][name] for name in design["observers"])
+        return [figure for figure in _search_figures(study) if scans or not figure.requires]
     if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
         return [
             Figure(

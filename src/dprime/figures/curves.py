@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dprime.figures.source import Source
-from dprime.figures.style import COLOURS, MARKERS, UNLEARNED, add_legend, colour, panels, version_label
+from dprime.figures.style import COLOURS, MARKERS, add_legend, colour, mark_unlearned, panels, version_label
 from dprime.words import name_of
 
 PAPER_TRAINING_IMAGES = 50_000
@@ -40,17 +40,11 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
             **style,
         )
         axes.vlines(at, part[f"{y}_low"], part[f"{y}_high"], color=style["color"], linewidth=1)
-        _mark_unlearned(axes, at, part[y], part["learned"])
+        mark_unlearned(axes, at, part[y], part["learned"])
     axes.set_xticks(place(ticks), [f"{tick:,.0f}" for tick in ticks])
     axes.set(xlabel=name_of(x), ylabel=name_of(y))
     axes.grid(axis="y", color="0.92")
     axes.ticklabel_format(axis="y", useOffset=False)
-
-
-def _mark_unlearned(axes: Axes, x: object, y: object, learned: pd.Series) -> None:
-    if (unlearned := ~learned.to_numpy(bool)).any():
-        points = np.asarray(x)[unlearned], np.asarray(y)[unlearned]
-        axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label=UNLEARNED)
 
 
 def _auc_by(
@@ -130,10 +124,7 @@ def mse(source: Source) -> Figure:
 def auc_of_any_study(source: Source) -> Figure:
     """A line of the chart for each combination of the variables, and a panel for each observer."""
     rows = source.table("detection")
-    rows["condition"] = [
-        ", ".join(f"{name.rpartition('.')[2]} {value}" for name, value in row["variables"].items()).replace("$", r"\$")
-        for row in source.rows
-    ]
+    rows["condition"] = [source.title(row["variables"]) for row in source.rows]
     conditions, observers = list(rows["condition"].unique()), rows.groupby("observer", sort=False)
     height = 1.3 + 0.12 * len(conditions) * (1 + len(source.versions))
     figure, grid = panels(1, len(observers), size=(4.2, min(height, 40)), sharex=True, sharey=True)
@@ -146,7 +137,7 @@ def auc_of_any_study(source: Source) -> Figure:
             )
             axes.hlines(at, part["auc_low"], part["auc_high"], color=colour(images, source.versions))
             axes.plot(part["auc"], at, MARKERS.get(images, "v"), **version_label(images, source.versions))
-            _mark_unlearned(axes, part["auc"], at, part["learned"])
+            mark_unlearned(axes, part["auc"], at, part["learned"])
         axes.set(title=name_of(observer), xlabel="AUC", ylim=(len(conditions) - 0.5, -0.5))
         axes.set_yticks(range(len(conditions)), conditions)
     add_legend(figure)

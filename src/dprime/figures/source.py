@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from dprime.formats import Settings
+from dprime.words import name_of
 
 
 class Source:
@@ -19,6 +20,14 @@ class Source:
     def table(self, name: str) -> pd.DataFrame:
         (folder,) = self.folders.values()
         return pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+
+    def title(self, variables: Settings) -> str:
+        """Some variables' values, as text that matplotlib will not read as mathematics."""
+        words = (
+            name_of(value) if name == "signal" else f"{name.rpartition('.')[2]} {value}"
+            for name, value in variables.items()
+        )
+        return ", ".join(words).replace("$", r"\$")
 
     def folder(self, row: Settings, step: str) -> Path:
         """Of a row's `images`, `restorer` or `observer`."""

@@ -37,6 +37,12 @@ def panels(rows: int, columns: int, *, size: tuple[float, float] = (3.3, 3.1), *
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
 
 
+def mark_unlearned(axes: Axes, x: object, y: object, learned: Any) -> None:
+    if (unlearned := ~learned.to_numpy(bool)).any():
+        points = np.asarray(x)[unlearned], np.asarray(y)[unlearned]
+        axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label=UNLEARNED)
+
+
 def add_legend(figure: Figure) -> None:
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)

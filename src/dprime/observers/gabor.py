@@ -12,20 +12,26 @@ from dprime.observers.hotelling import Candidates, SecondOrder, channelised_temp
 FREQUENCIES = (3 / 256, 3 / 128, 3 / 64, 3 / 32, 3 / 16, 3 / 8)
 
 
-def gabor_channels(size: int, *, frequencies: Sequence[float] = FREQUENCIES, orientations: int = 5) -> Tensor:
+def gabor_channels(
+    size: int | tuple[int, int],
+    *,
+    frequencies: Sequence[float] = FREQUENCIES,
+    orientations: int = 5,
+    phases: Sequence[float] = (0, math.pi / 2),
+) -> Tensor:
     """One-octave channels exp(-4 ln2 r^2 / w^2) cos(2 pi f u + phase), with w = 6 ln2 / (pi f).
 
-    Frequencies are in cycles a pixel. The shape is (channels, size, size), ordered by frequency, then
-    orientation, then phase (0 and pi / 2).
+    Frequencies are in cycles a pixel. The shape is (channels, height, width), ordered by frequency, then
+    orientation, then phase.
 
     >>> gabor_channels(64).shape
     torch.Size([60, 64, 64])
     """
-    x = torch.arange(size, dtype=torch.float64) - size // 2
-    y = x[:, None]
+    y, x = (torch.arange(n, dtype=torch.float64) - n // 2 for n in ((size, size) if isinstance(size, int) else size))
+    y = y[:, None]
     # An odd number spans the circle, as the paper lists them. An even number would then repeat directions.
     angles = torch.arange(orientations, dtype=torch.float64) * math.pi * (1 + orientations % 2) / orientations
-    grid = torch.cartesian_prod(x.new_tensor(frequencies), angles, x.new_tensor([0, math.pi / 2]))
+    grid = torch.cartesian_prod(x.new_tensor(frequencies), angles, x.new_tensor(phases))
     frequency, angle, phase = grid.T[..., None, None]
     width = 6 * math.log(2) / (math.pi * frequency)
     envelope = torch.exp(-4 * math.log(2) * (x**2 + y**2) / width**2)

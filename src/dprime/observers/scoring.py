@@ -1,7 +1,10 @@
 """Score the cases of a split."""
 
+import csv
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -39,10 +42,17 @@ def alternating_roc(scores: NDArray[np.float64], level: float = 0.95) -> Roc:
     return roc(np.arange(len(scores)) % 2, scores, level=level)
 
 
-def validation_summary(scores: NDArray[np.float64]) -> dict[str, float | bool]:
+def validation_summary(scores: NDArray[np.float64], labels: NDArray[np.int64] | None = None) -> dict[str, float | bool]:
     """An observer has learned if its validation AUC is clearly above chance.
 
     It was chosen as the best of several on these same cases, so the bar is a 99% interval.
     """
-    result = alternating_roc(scores, level=0.99)
+    result = alternating_roc(scores, level=0.99) if labels is None else roc(labels, scores, level=0.99)
     return {"validation_auc": result.auc, "learned": result.auc_low > 0.5}
+
+
+def write_scores(path: Path, columns: dict[str, Any]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))

@@ -48,6 +48,6 @@ def train_network_observer(
 
     observer.input.calibrate(training_cases(*chunks(settings["images"])[0], 0))
     batches = shuffled_batches(
-        examples, images=settings["images"], batch=settings["batch"], seed=seed, purpose=f"observer/{repeat}"
+        examples, layout=chunks(settings["images"]), batch=settings["batch"], seed=seed, purpose=f"observer/{repeat}"
     )
     return fit(observer, loss, batches, validation_error, Schedule.within(settings))

@@ -16,6 +16,7 @@ MEASURED = ("hr", "lr")
 MOST_CONDITIONS = 5000
 VARIABLES = {
     "signal_length": "tasks.{task}.signal.length",
+    "signal": "tasks.{task}.signal",
     "layers": "restorers.srcnn.layers",
     "blocks": "observers.resnet.blocks",
     "training_images": "observers.resnet.training.images",
@@ -33,6 +34,28 @@ class Condition:
     variables: dict[str, Any]  # those that bear on it
     image_variables: dict[str, Any]  # those of them that bear on its images
     settings: Settings  # the whole config, with this condition's values in place
+
+    @property
+    def is_search(self) -> bool:
+        return observer_group(self.settings, self.task) == "search_observers"
+
+    @property
+    def observers(self) -> Settings:
+        return self.settings[observer_group(self.settings, self.task)]
+
+    @property
+    def linear_observer(self) -> str | None:
+        """The linear observer that it needs: its own, or the one that its network starts from."""
+        return _linear_observer(self.observers, self.observer)
+
+
+def observer_group(settings: Settings, task: str) -> str:
+    """The top-level key under which a task's observers are defined."""
+    return "search_observers" if settings["tasks"][task]["kind"] == "search" else "observers"
+
+
+def _linear_observer(observers: Settings, name: str) -> str | None:
+    return observers[name].get("start") if "training" in observers[name] else name
 
 
 def study_settings(config: Config, study: str) -> Settings:
@@ -67,8 +90,9 @@ def conditions(config: Config, study: str) -> list[Condition]:
                 f"tasks.{design.task}.",
                 f"restorers.{images}.",
             )
-            start = settings["observers"][observer].get("start", observer)  # a linear observer is its own
-            of_observer = (f"observers.{observer}.", *([f"observers.{start}.", "linear_training."] if start else []))
+            group = observer_group(settings, design.task)
+            start = _linear_observer(settings[group], observer)
+            of_observer = (f"{group}.{observer}.", *([f"{group}.{start}.", "linear_training."] if start else []))
             image_variables, variables = (
                 {name: value for name, value in checked.items() if f"{keys[name]}.".startswith(prefixes)}
                 for prefixes in (of_images, of_images + of_observer)
@@ -95,12 +119,14 @@ def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
 
 def _check_names(config: Config, study: str, settings: Settings) -> None:
     design = config.designs[study]
-    if reserved := {*MEASURED} & {*settings["restorers"]} | {"label"} & {*settings["observers"]}:
+    if design.task not in settings["tasks"]:
+        raise DprimeError(not_among(f"designs.{study}.task", design.task, settings["tasks"]))
+    observers = settings[observer_group(settings, design.task)]
+    if reserved := {*MEASURED} & {*settings["restorers"]} | {"label", "case", "case_id", "id", "index"} & {*observers}:
         raise DprimeError(f"The name '{min(reserved)}' is reserved: a restorer or observer needs another.")
     for key, names, valid in (
-        ("task", [design.task], settings["tasks"]),
         ("images", design.images, [*MEASURED, *settings["restorers"]]),
-        ("observers", design.observers, settings["observers"]),
+        ("observers", design.observers, observers),
     ):
         for name in names:
             if name not in valid:

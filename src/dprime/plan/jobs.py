@@ -10,7 +10,6 @@ from dprime.plan.conditions import study_settings
 from dprime.plan.fingerprint import fingerprint, modules_named
 from dprime.plan.steps import Step, digest
 from dprime.plan.studies import plan_study
-from dprime.stages.catalogue import STAGES
 
 
 @dataclass
@@ -57,6 +56,7 @@ class Plan:
         return [
             {
                 "name": step.name,
+                "function": f"dprime.stages.{step.function}",
                 "settings": step.settings,
                 "inputs": {key: paths(each) for key, each in step.inputs.items()},
             }
@@ -65,8 +65,8 @@ class Plan:
 
     def code(self, name: str) -> str:
         job = self.jobs[name]
-        named = (module for step in job.steps for module in modules_named(step.settings))
-        return fingerprint([STAGES[job.stage].partition(":")[0], *named])
+        stages = [f"dprime.stages.{step.function.partition(':')[0]}" for step in job.steps]
+        return fingerprint([*stages, *(module for step in job.steps for module in modules_named(step.settings))])
 
     def _pack(self, targets: list[Step]) -> None:
         seen: set[str] = set()

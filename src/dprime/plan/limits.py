@@ -1,5 +1,8 @@
 """Settings that are each valid, but impossible together."""
 
+from functools import partial
+from pathlib import Path
+
 from dprime.config.messages import not_among
 from dprime.config.nested import look_up
 from dprime.errors import DprimeError
@@ -8,16 +11,44 @@ from dprime.plan.conditions import MEASURED, Condition
 LARGEST_LINEAR_CROP = 128  # its covariance takes 2 GB in float64
 
 
+def _refusal(condition: Condition, key: str, reason: str) -> DprimeError:
+    value = look_up(condition.settings, key)
+    return DprimeError(f"In the study '{condition.study}', '{key}' cannot be {value}: {reason}.")
+
+
+def _at_most(condition: Condition, key: str, limit: str) -> None:
+    if (look_up(condition.settings, key) or 0) > (most := look_up(condition.settings, limit)):
+        raise _refusal(condition, key, f"the most is {most}, set by '{limit}'")
+
+
+def check_search_limits(condition: Condition) -> None:
+    key, name = f"tasks.{condition.task}", f"search_observers.{condition.observer}"
+    task, observer = look_up(condition.settings, key), look_up(condition.settings, name)
+    background, refuse = task["background"], partial(_refusal, condition)
+    _at_most(condition, f"{key}.fidelity_images", f"{key}.test_images")
+    in_noise = background["kind"] == "power_law"
+    for lesion in task["lesions"]:
+        if (task["lesions"][lesion]["shape"] == "sphere") == in_noise:
+            raise refuse(
+                f"{key}.lesions.{lesion}.shape", "it must be disc or gaussian in noise, and sphere in a breast"
+            )
+    sides = [background[side] for side in ("height", "width") if side in background]
+    if any(2 * task["margin"] >= side for side in sides):
+        raise refuse(f"{key}.margin", f"it must be under half of the images' {min(sides)} pixels")
+    sizes = [*sides, task["template_size"], observer.get("training", {}).get("patch") or 0]
+    if any(size % task["degradation"]["downsampling"] for size in sizes):
+        raise refuse(f"{key}.degradation.downsampling", "it must divide the sides of the images, templates and patches")
+    if background["kind"] == "breast_phantom" and task["test_images"] <= background["slices"]:
+        raise refuse(f"{key}.test_images", f"an interval needs two phantoms, of {background['slices']} slices each")
+    if max(observer.get("frequencies", [0])) > task["pixels_per_degree"] / 2:
+        raise refuse(f"{name}.frequencies", f"the most that pixels can show is {task['pixels_per_degree'] / 2:g}")
+    if observer.get("backbone", "").endswith(".safetensors") and not Path(observer["backbone"]).is_file():
+        raise refuse(f"{name}.backbone", "there is no such file")
+
+
 def check_limits(condition: Condition) -> None:
     settings, task = condition.settings, f"tasks.{condition.task}"
-
-    def refuse(key: str, reason: str) -> DprimeError:
-        return DprimeError(f"In the study '{condition.study}', '{key}' cannot be {look_up(settings, key)}: {reason}.")
-
-    def at_most(key: str, limit: str) -> None:
-        if (look_up(settings, key) or 0) > look_up(settings, limit):
-            raise refuse(key, f"the most is {look_up(settings, limit)}, set by '{limit}'")
-
+    refuse, at_most = partial(_refusal, condition), partial(_at_most, condition)
     at_most(f"{task}.crop", "background.size")
     at_most(f"{task}.fidelity_images", f"{task}.test_images")
     if "length" in look_up(settings, f"{task}.signal"):

@@ -17,6 +17,7 @@ def digest(value: Any) -> str:
 @dataclass(eq=False)
 class Step:
     stage: str  # the folder of its rule's outputs
+    function: str  # module:function, under dprime.stages
     slug: str
     title: str
     settings: Settings
@@ -25,7 +26,7 @@ class Step:
 
     @cached_property
     def name(self) -> str:
-        return f"{self.slug}-{digest([self.stage, self.settings, [step.name for step in self.upstream()]])}"
+        return f"{self.slug}-{digest([self.function, self.settings, [step.name for step in self.upstream()]])}"
 
     def upstream(self) -> Iterator["Step"]:
         for steps in self.inputs.values():

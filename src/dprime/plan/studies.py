@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from dprime.config.schema import Config
 from dprime.figures.catalogue import Figure, figures_of
 from dprime.formats import Settings
+from dprime.plan.chain import Chain, describe
 from dprime.plan.conditions import Condition, conditions
-from dprime.plan.limits import check_limits
-from dprime.plan.stages import Chain, describe
+from dprime.plan.limits import check_limits, check_search_limits
+from dprime.plan.search_chain import SearchChain
 from dprime.plan.steps import Step, digest
 
 
@@ -21,40 +22,47 @@ class Study:
 def plan_study(config: Config, study: str) -> Study:
     found = conditions(config, study)
     for condition in found:
-        check_limits(condition)
+        (check_search_limits if condition.is_search else check_limits)(condition)
+    chain_of = SearchChain if found[0].is_search else Chain
     by_version: dict[str, list[Chain]] = defaultdict(list)
     for repeat in range(found[0].settings["repeats"]):
-        for chain in (Chain(condition, repeat) for condition in found):
+        for chain in (chain_of(condition, repeat) for condition in found):
             by_version[digest([chain.condition.images, chain.condition.image_variables, repeat])].append(chain)
 
     rows: list[Settings] = []
     steps: dict[str, Step] = {}
     for chains in by_version.values():
         columns = {_column(chain.condition): (chain.condition.observer, _observer(chain, chains)) for chain in chains}
-        shared = {"images": chains[0].images, "restorer": chains[0].restorer, "scores": chains[0].scores(columns)}
         for chain in chains:
-            condition = chain.condition
-            own = {key: step for key, step in shared.items() if step} | {"observer": columns[_column(condition)][1]}
+            condition, column = chain.condition, _column(chain.condition)
+            made = {"images": chains[0].images, "restorer": chains[0].restorer, "observer": columns[column][1]}
+            own = {key: step for key, step in made.items() if step} | {"scores": chains[0].scores(columns, column)}
             steps |= {step.name: step for step in own.values()}
             rows.append(
                 {key: getattr(condition, key) for key in ("images", "observer", "variables", "image_variables")}
                 | {
                     "repeat": chain.repeat,
-                    "column": _column(condition),
+                    "column": column,
                     "steps": {key: step.name for key, step in own.items()},
                 }
             )
 
-    first = Chain(found[0], 0)
+    first = chain_of(found[0], 0)
     settings = {"study": study, "task": first.version, "rows": rows, "margin": found[0].settings["margin"]}
-    tables = Step("studies", study, study, settings, {"results": list(steps.values())}, study)
+    tables = Step("studies", "tables:tabulate_study", study, study, settings, {"results": list(steps.values())}, study)
     steps[tables.name] = tables
     figures = {}
     for figure in figures_of(study, found[0].settings, {name for each in found for name in each.variables}):
         inputs = [step for step in steps.values() if step.stage in figure.needs]
-        drawn = settings | {"draw": f"dprime.figures.{figure.draw}", "observers": found[0].settings["observers"]}
+        drawn = settings | {"draw": f"dprime.figures.{figure.draw}", "observers": found[0].observers}
         figures[figure] = Step(
-            "figures", figure.name, figure.name, drawn, {"results": inputs}, f"{study}/{figure.needs}"
+            "figures",
+            "figures:draw_figure",
+            figure.name,
+            figure.name,
+            drawn,
+            {"results": inputs},
+            f"{study}/{figure.needs}",
         )
     return Study(tables, figures)
 
@@ -64,17 +72,12 @@ def _column(condition: Condition) -> str:
     return describe(condition.observer, own)
 
 
-def _linear_name(condition: Condition) -> str | None:
-    """The linear observer that a condition needs: its own, or the one that its network starts from."""
-    return condition.settings["observers"][condition.observer].get("start", condition.observer)
-
-
 def _observer(chain: Chain, same_images: list[Chain]) -> Step:
     condition = chain.condition
     linear = None
-    if _linear_name(condition):
-        names = {name for other in same_images if (name := _linear_name(other.condition))}
+    if condition.linear_observer:
+        names = {name for other in same_images if (name := other.condition.linear_observer)}
         linear = chain.linear_observers(list(names))
-    if "training" in condition.settings["observers"][condition.observer] or linear is None:
+    if "training" in condition.observers[condition.observer] or linear is None:
         return chain.network_observer(linear)
     return linear

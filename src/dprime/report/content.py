@@ -7,12 +7,15 @@ from dprime.config.load import load_config
 from dprime.config.nested import look_up
 from dprime.config.schema import Config
 from dprime.formats import Settings
-from dprime.plan.conditions import study_settings
+from dprime.plan.conditions import observer_group, study_settings
 from dprime.plan.jobs import Plan
 from dprime.words import name_of
 
 TASK_SIZES = {
     "test_images": "Test images",
+    "height": "Rows of an image",
+    "width": "Columns of an image",
+    "pixel": "Pixel size (mm)",
     "crop": "Crop that observers see (pixels)",
     "fidelity_images": "Images for MSE, PSNR and SSIM",
 }
@@ -33,7 +36,7 @@ def report_content(plan: Plan) -> Settings:
         studies.append(
             {
                 "name": name,
-                "signal": study.tables.settings["task"]["task"]["signal"],
+                "notes": list(_notes(study_settings(config, name), name)),
                 "variables": list(config.designs[name].vary),
                 "figures": [
                     {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
@@ -52,14 +55,37 @@ def report_content(plan: Plan) -> Settings:
     }
 
 
+def _notes(settings: Settings, study: str) -> Iterator[str]:
+    """What a reader must know about where a study's images and weights come from."""
+    design = settings["designs"][study]
+    task = settings["tasks"][design["task"]]
+    if task["kind"] == "detection":
+        if task["signal"]["kind"] == "calcifications" and not task["signal"]["file"]:
+            yield "The clusters are generated stand-ins for the paper's real ones."
+        return
+    if task["background"]["kind"] == "breast_phantom":
+        yield "The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."
+    if task["background"]["kind"] == "label_volume":
+        yield (
+            "All slices come from one volume, split into three bands that do not touch. Results and intervals are "
+            "for that volume's test band alone."
+        )
+    for name in design["observers"]:
+        if settings["search_observers"][name].get("backbone") == "random":
+            yield f"{name_of(name)} was trained from random weights, not from ImageNet's as in the paper."
+
+
 def _sizes(config: Config, study: str) -> Iterator[tuple[str, Any]]:
     settings, design = study_settings(config, study), config.designs[study]
     yield from ((name_of(variable), values) for variable, values in design.vary.items())
-    yield from ((label, settings["tasks"][design.task][key]) for key, label in TASK_SIZES.items())
-    if any("training" not in settings["observers"][name] for name in design.observers):
+    task, observers = settings["tasks"][design.task], observer_group(settings, design.task)
+    sizes = task | task.get("background", {})
+    yield from ((label, sizes[key]) for key, label in TASK_SIZES.items() if key in sizes)
+    yield "Observers", [name_of(name) for name in design.observers]
+    if observers == "observers" and any("training" not in settings[observers][name] for name in design.observers):
         yield "Images for each covariance", settings["linear_training"]["images"]
         yield "Mean difference from", settings["linear_training"]["mean_difference"]
-    for group, names in (("restorers", design.images), ("observers", design.observers)):
+    for group, names in (("restorers", design.images), (observers, design.observers)):
         for name in names:
             for key, label in NETWORK_SIZES.items():
                 varied = group == "observers" and key.replace(".", "_") in design.vary

@@ -1,4 +1,4 @@
-"""The main findings in sentences, from the tables: what each restorer does for fidelity and for detection."""
+"""The main findings in sentences, from the tables: what each restorer does, and how well each observer searches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ Row = dict[str, str]
 
 
 def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
-    """For each study and restorer: a sentence on fidelity, and one for each observer."""
+    """For each study: a headline for each restorer and each lesion, with a sentence for each observer."""
     fidelity, comparisons = (
         _grouped(read_table(tables, name), *keys)
         for name, keys in (("fidelity", ("study", "images")), ("comparisons", ("study", "first", "second")))
@@ -32,7 +32,32 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
             found[study].append(
                 (f"{name_of(images)} takes {changes[0]}, {changes[1]} and {changes[2]}.", list(_detection(rows)))
             )
+    for (study, *_), rows in _grouped(read_table(tables, "search"), "study", "signal").items():
+        found[study].append(_search(rows))
     return found
+
+
+def _search(rows: list[Row]) -> tuple[str, list[str]]:
+    def sentence(row: Row) -> str:
+        def value(column: str, form: str) -> str:
+            return "{:{f}} ({:{f}} to {:{f}})".format(
+                *(float(row[column + end]) for end in ("", "_low", "_high")), f=form
+            )
+
+        who = name_of(row["observer"]) + f" on {name_of(row['images'])}" * several
+        result = (
+            f"needs {value('amplitude', '.3g')}" if row["amplitude_low"] else f"proportion correct {value('pc', '.2f')}"
+        )
+        efficiency = (
+            f"; efficiency {value('efficiency', '.2f')}" if row["efficiency"] and row["efficiency_low"] != "1" else ""
+        )
+        return f"{who}: {result}{efficiency}" + f" ({row['note']})" * bool(row["note"]) + "."
+
+    several, target = len({row["images"] for row in rows}) > 1, rows[0]["matched_pc"]
+    what = (
+        f"the amplitude for a proportion correct of {float(target):.2f}" if target else "all observers at one amplitude"
+    )
+    return f"{name_of(rows[0].get('signal') or 'Lesion')}: {what}.", [sentence(row) for row in rows]
 
 
 def _detection(comparisons: list[Row]) -> Iterator[str]:
@@ -51,7 +76,7 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
 def _grouped(rows: list[Row], *keys: str) -> dict[tuple[str, ...], list[Row]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[tuple(row[key] for key in keys)].append(row)
+        groups[tuple(row.get(key, "") for key in keys)].append(row)
     return groups
 
 

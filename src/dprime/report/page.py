@@ -37,7 +37,7 @@ def write_report(content: Settings, page: Path) -> None:
         **content,
         tables={
             name: read_table(results / "tables", name)
-            for name in ("claims", "detection", "fidelity", "comparisons", "published")
+            for name in ("claims", "detection", "fidelity", "comparisons", "published", "search")
         },
         findings=findings(results / "tables"),
         stages=_usage(results, content["jobs"]),

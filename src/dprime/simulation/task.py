@@ -6,13 +6,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from dprime.chunks import CHUNK, Split
+from dprime.chunks import CHUNK, Split, chunks
 from dprime.degradation.system import ImagingSystem
 from dprime.formats import Settings
 from dprime.geometry import central
 from dprime.registry import build
 from dprime.simulation.backgrounds import Backgrounds
 from dprime.streams import stream
+from dprime.training.batches import Batch
+
+PATCHES_PER_IMAGE = 4  # in each epoch: simulating an image costs about as much as training on one patch
 
 
 def case_labels(count: int) -> Tensor:
@@ -20,13 +23,23 @@ def case_labels(count: int) -> Tensor:
     return torch.arange(count) % 2
 
 
-class Task:
-    """`repeat` picks another training set. Validation and test cases are the same for all."""
+class Streams:
+    """A task's random streams. `repeat` picks another training set; validation and test cases are the same for all."""
 
+    def __init__(self, seed: int, device: torch.device, repeat: int) -> None:
+        self.seed, self.device, self.repeat = seed, device, repeat
+
+    def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
+        return stream(self.seed, f"{purpose}/{self._repeat(split)}", split, chunk, device=device)
+
+    def _repeat(self, split: Split) -> int:
+        return self.repeat if split == "train" else 0
+
+
+class Task(Streams):
     def __init__(self, settings: Settings, device: torch.device, stores: Sequence[Path] = (), repeat: int = 0) -> None:
-        self.seed: int = settings["seed"]
+        super().__init__(settings["seed"], device, repeat)
         self.size: int = settings["background"]["size"]
-        self.device, self.repeat = device, repeat
         self.backgrounds = Backgrounds(settings["background"], self.seed, device, stores)
         self.signal = build(settings["signal"])
         self.system = ImagingSystem(**settings["degradation"])
@@ -58,8 +71,24 @@ class Task:
         measure = self.system.high_resolution if resolution == "hr" else self.system.low_resolution
         return central(measure(objects, generator, twins=objects.ndim == 4), size)
 
-    def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
-        return stream(self.seed, f"{purpose}/{self._repeat(split)}", split, chunk, device=device)
+    def layout(self, split: Split, count: int) -> list[tuple[int, int]]:
+        return chunks(count)
 
-    def _repeat(self, split: Split) -> int:
-        return self.repeat if split == "train" else 0
+    def pairs(self, split: Split, chunk: int, count: int, epoch: int, *, reach: int, patch: int | None) -> Batch:
+        """For a restorer: lr, with `reach` more pixels on each side, and hr. Patches move in each epoch."""
+        objects = self.objects(split, chunk)
+        lr = self.measure(objects, "lr", split, chunk, size=self.size + 2 * reach)[:count]
+        hr = self.measure(objects, "hr", split, chunk, size=self.size)[:count]
+        if patch is None:
+            return lr, hr
+        image = torch.arange(count).repeat(PATCHES_PER_IMAGE)
+        # Corners that fall outside move to the edge. Otherwise edge pixels, the hardest, would hardly be seen.
+        generator = self.stream(f"patches/{epoch}", split, chunk)
+        y, x = torch.randint(-patch // 2, self.size - patch // 2, (2, len(image)), generator=generator).clamp(
+            0, self.size - patch
+        )
+
+        def cut(images: Tensor, size: int) -> Tensor:
+            return images.unfold(1, size, 1).unfold(2, size, 1)[image, y, x]
+
+        return cut(lr, patch + 2 * reach), cut(hr, patch)

@@ -7,7 +7,7 @@ from dprime.devices import best_device
 from dprime.formats import Settings
 from dprime.registry import build
 from dprime.restorers.srgan import Discriminator
-from dprime.restorers.training import RestorerTrainer
+from dprime.restorers.training import PairedTask, RestorerTrainer
 from dprime.simulation.task import Task
 from dprime.streams import initial_weights
 from dprime.training.architecture import architecture
@@ -15,8 +15,10 @@ from dprime.training.weights import on_device, save_network
 
 
 def train_restorer(settings: Settings, output: Path, *, backgrounds: Sequence[Path]) -> None:
-    network = settings["network"]
-    task = Task(settings["task"], best_device(), backgrounds, settings["repeat"])
+    train_on(Task(settings["task"], best_device(), backgrounds, settings["repeat"]), settings["network"], output)
+
+
+def train_on(task: PairedTask, network: Settings, output: Path) -> None:
     with initial_weights(task.seed, f"restorer/{task.repeat}"):
         restorer = on_device(build(network), task.device)
     trainer = RestorerTrainer(restorer, task, network["training"])

@@ -1,16 +1,14 @@
 """Score the test cases of one version of the images, with each of its observers."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from dprime.chunks import chunks
 from dprime.devices import ahead, best_device
 from dprime.formats import Settings
-from dprime.observers.scoring import score_cases
+from dprime.observers.scoring import score_cases, write_scores
 from dprime.progress import track
 from dprime.stages.linear_observers import load_linear_observer
 from dprime.store import Store
@@ -36,12 +34,5 @@ def score_test_cases(settings: Settings, output: Path, *, images: Path, observer
         main[column] = scores if chosen is None else scores[:, chosen]
         if chosen is not None and scores.shape[1] > 1:
             sweep |= {f"{column} largest lambda": scores[:, 0], f"{column} smallest lambda": scores[:, -1]}
-    _write(output / "scores.csv", main)
-    _write(output / "sweep.csv", sweep)
-
-
-def _write(path: Path, columns: dict[str, Any]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    write_scores(output / "scores.csv", main)
+    write_scores(output / "sweep.csv", sweep)

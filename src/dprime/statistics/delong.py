@@ -14,6 +14,7 @@ class Placements:
 
     absent: Values
     present: Values
+    clusters: NDArray[np.intp] | None = None  # of the absent cases and then the present, if some share one
 
     @property
     def auc(self) -> float:
@@ -21,11 +22,16 @@ class Placements:
 
     @property
     def variance(self) -> float:
-        return float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
+        if self.clusters is None:
+            return float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
+        # Obuchowski's extension (Biometrics 53, 567, 1997): cases of one cluster err together.
+        errors = np.concatenate([(values - values.mean()) / len(values) for values in (self.absent, self.present)])
+        sums = np.bincount(self.clusters, errors)
+        return float(sums @ sums * len(sums) / (len(sums) - 1))
 
     def __sub__(self, other: "Placements") -> "Placements":
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
-        return Placements(self.absent - other.absent, self.present - other.present)
+        return Placements(self.absent - other.absent, self.present - other.present, self.clusters)
 
 
 def placements(absent: Values, present: Values) -> Placements:

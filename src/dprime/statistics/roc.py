@@ -1,7 +1,7 @@
 """One observer's performance."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,8 +38,17 @@ class Roc:
         return math.sqrt(2) * quantile(min(max(auc, half_pair), 1 - half_pair))
 
 
-def roc(labels: ArrayLike, scores: ArrayLike, *, interval: str = "score", level: float = 0.95) -> Roc:
+def roc(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    *,
+    clusters: ArrayLike | None = None,
+    interval: str = "score",
+    level: float = 0.95,
+) -> Roc:
     """The AUC with its interval, `score` or `delong`. Higher scores mean label 1, and an AUC is never flipped.
+
+    Cases with the same value in `clusters`, such as slices of one breast, need not be independent.
 
     >>> roc([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9]).auc
     0.75
@@ -59,4 +68,10 @@ def roc(labels: ArrayLike, scores: ArrayLike, *, interval: str = "score", level:
     if interval not in INTERVALS or not 0 < level < 1:
         raise DprimeError(f"interval must be one of {list(INTERVALS)} and level in 0..1, not {interval!r} and {level}.")
     cases = placements(absent, present)
+    if clusters is not None:
+        names, numbers = np.unique(clusters, return_inverse=True)
+        if numbers.shape != classes.shape or len(names) < 2:
+            raise DprimeError("An interval needs two clusters or more, and one for each score.")
+        if len(names) < len(numbers):
+            cases = replace(cases, clusters=np.concatenate([numbers[classes == 0], numbers[classes == 1]]))
     return Roc(cases.auc, cases.variance, *INTERVALS[interval](cases, level), cases, interval, level)

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-TABLES = ("detection", "fidelity", "comparisons", "claims", "published", "repeats", "spectra", "training")
+TABLES = (
+    "detection",
+    "fidelity",
+    "comparisons",
+    "search",
+    "search_curves",
+    "claims",
+    "published",
+    "repeats",
+    "spectra",
+    "training",
+)
 
 
 def write_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:

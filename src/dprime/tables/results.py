@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from dprime.formats import Settings, read_record
 from dprime.statistics.roc import Roc, roc
 from dprime.store import Store
+from dprime.tables.searched import Searched
 
 MEASURES = ("mse", "psnr", "ssim")
 CAPACITY = "blocks"  # the variable over which the best observer is chosen on validation data
@@ -47,6 +48,7 @@ class Outcome:
     repeat: int = 0
     spectrum: NDArray[np.float64] | None = None
     sweep: dict[str, Roc] = field(default_factory=dict)  # at the largest and the smallest lambda
+    search: Searched | None = None
 
 
 @dataclass
@@ -89,21 +91,27 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
         if row["repeat"] == 0:
             first_sets[name] = image_sets[name]
 
-        record, spectrum = read_record(steps["observer"]), None
+        record, spectrum, search, sweep = read_record(steps["observer"]), None, None, {}
+        scores = read_csv(steps["scores"] / "scores.csv")
         if "observers" in record:
             record = record["observers"][row["observer"]] | {"training_images": record["training_images"]}
             spectrum = np.load(steps["observer"] / "templates.npz")[f"{row['observer']}.spectrum"]
-        scores, sweep = (read_csv(steps["scores"] / file) for file in ("scores.csv", "sweep.csv"))
-        ends = {end: f"{row['column']} {end} lambda" for end in ("largest", "smallest")}
+            columns = read_csv(steps["scores"] / "sweep.csv")
+            ends = {end: f"{row['column']} {end} lambda" for end in ("largest", "smallest")}
+            sweep = {end: roc(columns["label"], columns[column]) for end, column in ends.items() if column in columns}
+        elif "lesions" in settings["task"]["task"]:
+            record |= read_record(steps["scores"])
+            search = Searched.read(steps["scores"], record["matched_pc"], read_record(steps["images"]))
         outcomes.append(
             Outcome(
                 **{key: row[key] for key in ("images", "observer", "variables", "repeat", "column")},
-                roc=roc(scores["label"], scores[row["column"]]),
+                roc=roc(scores["label"], scores[row["column"]], clusters=scores.get("case")),
                 record=record,
                 learned=record["learned"] and image_sets[name].learned,
                 scores="/".join([*steps["scores"].parts[-4:], "scores.csv"]),
                 spectrum=spectrum,
-                sweep={end: roc(sweep["label"], sweep[column]) for end, column in ends.items() if column in sweep},
+                sweep=sweep,
+                search=search,
             )
         )
     first = [outcome for outcome in outcomes if outcome.repeat == 0]

@@ -14,7 +14,7 @@ from dprime.tables.results import Outcome, Results
 Rows = Iterator[dict[str, Any]]
 
 
-def _condition(outcome: Outcome) -> dict[str, Any]:
+def condition(outcome: Outcome) -> dict[str, Any]:
     return {"images": outcome.images, "observer": outcome.observer, **outcome.variables}
 
 
@@ -37,9 +37,9 @@ def _performance(outcome: Outcome) -> dict[str, Any]:
 def detection(results: Results) -> Rows:
     for outcome in results.outcomes:
         record = outcome.record
-        aucs = [each.roc.auc for each in results.repeats if _condition(each) == _condition(outcome)]
+        aucs = [each.roc.auc for each in results.repeats if condition(each) == condition(outcome)]
         yield (
-            _condition(outcome)
+            condition(outcome)
             | _performance(outcome)
             | {
                 "auc_training_sd": np.std(aucs, ddof=1) if len(aucs) > 1 else None,
@@ -56,7 +56,7 @@ def detection(results: Results) -> Rows:
 
 def repeats(results: Results) -> Rows:
     for outcome in results.repeats:
-        yield _condition(outcome) | {"repeat": outcome.repeat + 1} | _performance(outcome)
+        yield condition(outcome) | {"repeat": outcome.repeat + 1} | _performance(outcome)
 
 
 def comparisons(results: Results) -> Rows:
@@ -118,7 +118,7 @@ def spectra(results: Results) -> Rows:
             count = len(outcome.spectrum)
             # Spectra are smooth, and thousands of rows for each would make this the one large table.
             for index in np.unique(np.r_[:64, np.linspace(0, count - 1, 128).round()].clip(max=count - 1)).astype(int):
-                yield _condition(outcome) | {"index": int(index) + 1, "singular_value": outcome.spectrum[index]}
+                yield condition(outcome) | {"index": int(index) + 1, "singular_value": outcome.spectrum[index]}
 
 
 def training(results: Results) -> Rows:
@@ -127,7 +127,7 @@ def training(results: Results) -> Rows:
             yield {"images": each.images, "observer": None, **each.variables, **point}
     for outcome in results.outcomes:
         for point in outcome.record.get("curves", []):
-            yield _condition(outcome) | point
+            yield condition(outcome) | point
 
 
 ROWS = {rows.__name__: rows for rows in (detection, repeats, comparisons, fidelity, published, spectra, training)}

@@ -1,4 +1,4 @@
-"""Adam, with the best weights on validation data kept, and a stop on a plateau."""
+"""The training loop, with the best weights on validation data kept, and a stop on a plateau."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.progress import track
-from dprime.training.adam import Adam
 from dprime.training.batches import Batch
+from dprime.training.optimisers import OPTIMISERS
 
 NAN_CHECK_STEPS = 50  # reading a loss makes the host wait for a GPU, so not at every step
 
@@ -25,11 +25,12 @@ class Schedule:
     validate_every: int
     patience: int  # validations without a new best, after which training stops
     cosine_decay: bool = True
+    optimiser: str = "adam"
 
     @classmethod
     def within(cls, settings: Settings) -> "Schedule":
         """The schedule among a network's training settings."""
-        return cls(**{field.name: settings[field.name] for field in fields(cls)})
+        return cls(**{field.name: settings[field.name] for field in fields(cls) if field.name in settings})
 
     def rate(self, step: int) -> float:
         """The learning rate at `step`, counted from 1."""
@@ -76,7 +77,7 @@ def fit(
         print(point)
         return point
 
-    optimiser = Adam(model)
+    optimiser = OPTIMISERS[schedule.optimiser](model)
     curve = [validate(0, None)]
     kept = curve[0] if keep_start else curve[0]._replace(validation_error=math.inf)
     weights = deepcopy(model.state_dict())

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from dprime.chunks import CHUNK, Split
 from dprime.formats import Settings
@@ -24,6 +24,30 @@ def describe(name: str, variables: dict[str, Any], repeat: int = 0) -> str:
 class Chain:
     condition: Condition
     repeat: int
+
+    FUNCTIONS: ClassVar = {
+        "backgrounds": "backgrounds:draw_backgrounds",
+        "measured": "images:store_images",
+        "restorers": "restorers:train_restorer",
+        "restored": "images:store_images",
+        "linear_observers": "linear_observers:train_linear_observers",
+        "network_observers": "network_observers:train_network_observers",
+        "scores": "scores:score_test_cases",
+    }
+
+    @property
+    def reference(self) -> Step | None:
+        """The step, if any, that fixes something of the task for all versions of its images."""
+        return None
+
+    @property
+    def name(self) -> str:
+        """Not from the variables: two studies that share a step must give it one name."""
+        return f"{self.condition.task}{self.task['signal'].get('length', '')}"
+
+    @property
+    def batch(self) -> str:
+        return f"{self.condition.study}/{digest(self.task)}/{self.repeat}"
 
     @cached_property
     def task(self) -> Settings:
@@ -52,6 +76,7 @@ class Chain:
         return [
             Step(
                 "backgrounds",
+                self.FUNCTIONS["backgrounds"],
                 f"{split}_{start // shard}",
                 f"{split} backgrounds {start + 1} to {start + shard}",
                 {key: self.task[key] for key in ("seed", "background")}
@@ -73,13 +98,17 @@ class Chain:
             "validation", training["validation_images"]
         )
         return self._step(
-            "restorers", name, {"task": self.task, "repeat": self.repeat, "network": network}, backgrounds=shards
+            "restorers",
+            name,
+            {"task": self.task, "repeat": self.repeat, "network": network},
+            backgrounds=shards,
+            hr=self.reference,
         )
 
     @cached_property
     def images(self) -> Step:
         if self.repeat and not self.restorer:
-            return Chain(self.condition, 0).images
+            return type(self)(self.condition, 0).images
         settings = self.condition.settings
         sizes = {key: settings["tasks"][self.condition.task][key] for key in SIZES}
         if self.repeat:
@@ -107,17 +136,15 @@ class Chain:
 
     def network_observer(self, start: Step | None) -> Step:
         condition = self.condition
-        network = condition.settings["observers"][condition.observer] | {
-            "mixed_precision": condition.settings["mixed_precision"]
-        }
+        network = condition.observers[condition.observer] | {"mixed_precision": condition.settings["mixed_precision"]}
         name = f"{condition.observer} on {condition.images}"
         return self._observer_step(
             "network_observers", name, {"network": network}, network["training"]["images"], start
         )
 
-    def scores(self, columns: dict[str, tuple[str, Step]]) -> Step:
-        """`columns` gives each column's observer: its name, and the step that trains it."""
-        settings = {"columns": [[column, name] for column, (name, _) in columns.items()]}
+    def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> Step:
+        """The step that scores `column`. `columns` has all on these images: each one's observer, and its step."""
+        settings = {"columns": [[each, name] for each, (name, _) in columns.items()]}
         observers = [step for _, step in columns.values()]
         return self._step("scores", self.condition.images, settings, images=self.images, observers=observers)
 
@@ -137,14 +164,6 @@ class Chain:
         condition = self.condition
         variables = condition.variables if stage == "network_observers" else condition.image_variables
         title = describe(name, variables, self.repeat)
-        # Not from the variables: two studies that share a step must give it one name.
-        slug = re.sub(r"\W+", "_", f"{condition.task}{self.task['signal'].get('length', '')} {name}")[:100]
+        slug = re.sub(r"\W+", "_", f"{self.name} {name}")[:100]
         given = {key: value for key, value in inputs.items() if value is not None}
-        return Step(
-            stage,
-            slug,
-            f"{condition.task}: {title}",
-            settings,
-            given,
-            f"{condition.study}/{digest(self.task)}/{self.repeat}",
-        )
+        return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given, self.batch)

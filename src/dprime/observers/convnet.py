@@ -1,0 +1,50 @@
+"""A small fully convolutional observer, told neither the spectrum nor the signal."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dprime.devices import exact_convolutions, low_precision
+from dprime.observers.search_network import SearchNetwork
+from dprime.preconditioning import SplitLocalMean
+from dprime.restorers.layers import Readout
+
+BANDS = (1.0, 2.0, 4.0, 8.0, 16.0)  # octaves, as the SDs of local means, in pixels
+DILATIONS = (2, 4, 8)
+
+
+class ConvNet(SearchNetwork):
+    """Five convolutions of the high-passed image, which give each location's log likelihood ratio.
+
+    No layer has a stride, so every pixel is treated alike.
+    """
+
+    pooling = "mean"
+
+    def __init__(self, *, filters: int = 16, mixed_precision: bool = False) -> None:
+        super().__init__()
+        self.mixed_precision = mixed_precision
+        self.input = SplitLocalMean(BANDS)
+        self.first = nn.Conv2d(len(BANDS), filters, 5, padding=2)
+        self.hidden = nn.ModuleList(nn.Conv2d(filters, filters, 3, padding=step, dilation=step) for step in DILATIONS)
+        self.last = Readout(filters, 1)
+        self.bias = nn.Parameter(torch.zeros(()))
+
+    def respond(self, images: Tensor) -> Tensor:
+        # Without the last local mean: its spread depends on the field's size, and it says nothing of lesions.
+        bands = self.input(images)[:, :-1].contiguous(memory_format=torch.channels_last)
+        with low_precision(images.device, self.mixed_precision), exact_convolutions():
+            features = self.first(bands)
+            for layer in self.hidden:
+                features = features + layer(F.relu(features))
+            return (4 * self.last(features).float() + self.bias)[:, None]  # log ratios span tens
+
+    def loss(self, inputs: Tensor, targets: Tensor) -> Tensor:
+        """Cross-entropy over every searched location and "no lesion", which is as likely as all of them together."""
+        images, searched = inputs[:, 0], inputs[:, 1].flatten(1)
+        logits = self.respond(images).flatten(1) - searched.sum(1, keepdim=True).log()
+        logits = F.pad(logits.masked_fill(searched == 0, -torch.inf), (0, 1))
+        radius, row, column = targets.T
+        return F.cross_entropy(
+            logits, torch.where(radius > 0, row.long() * images.shape[-1] + column.long(), searched.shape[1])
+        )
