@@ -72,9 +72,9 @@ tasks:
       photons: 1.0e+6 # a square millimetre and view, without the breast
       electronic_noise: 10 # photons a pixel
     signal: calcification
-    lesions: # diameters in mm; each gets the contrast at which a prewhitening filter, told the location, has this d'
-      calcification: {shape: sphere, diameter: 0.4, amplitude: null, dprime: 5, matched_pc: null}
-      mass: {shape: sphere, diameter: 7, amplitude: null, dprime: 5, matched_pc: null}
+    lesions: # diameters in mm; each gets the contrast at which the CHO, told the location, has this d'
+      calcification: {shape: sphere, diameter: 0.4, amplitude: null, dprime: 6, matched_pc: null}
+      mass: {shape: sphere, diameter: 7, amplitude: null, dprime: 6, matched_pc: null}
     degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
     pixels_per_degree: 45
 

@@ -13,7 +13,7 @@ tasks:
     test_images: 10000
     fidelity_images: 200
   search_breast:
-    background: {height: 1408, width: 576, pixel: 0.14, voxel: 0.2, slices: 4}
+    background: {height: 1440, width: 608, pixel: 0.14, voxel: 0.2, slices: 4}
     margin: 32
     template_size: 192
     training_images: 200

@@ -13,11 +13,11 @@ tasks:
     test_images: 2000
     fidelity_images: 250
   search_breast:
-    background: {height: 576, width: 240, pixel: 0.35, voxel: 0.45, slices: 8}
+    background: {height: 576, width: 256, pixel: 0.35, voxel: 0.45, slices: 8}
     margin: 12
     template_size: 96
     training_images: 96
-    validation_images: 64
+    validation_images: 96
     test_images: 192
     fidelity_images: 16
 

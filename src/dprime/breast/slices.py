@@ -50,9 +50,15 @@ class Scanned:
         depths = volume.thickness * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * shares)
         images = torch.stack([self.scanner.reconstruct(projections, depth) for depth in depths.tolist()])
         (y, x), (dz, dy, dx) = self.scanner.pixels(device), volume.spacing
-        layers = torch.nn.functional.pad(volume.inside[(depths / dz).long()], (0, 1, 1, 1))
-        rows = (y / dy + layers.shape[1] / 2).long().clamp(0, layers.shape[1] - 1)
-        return images, layers[:, rows][:, :, (x / dx).long().clamp_max(layers.shape[2] - 1)], depths
+        layers = torch.nn.functional.pad(volume.inside[(depths / dz).long()], (0, 1, 1, 1))  # with a rim of outside
+        scale = 1 / self.scanner.magnification(depths.to(device))[:, None]
+        rows = (y * scale / dy + layers.shape[1] / 2).long().clamp(0, layers.shape[1] - 1)
+        columns = (x * scale / dx).long().clamp_max(layers.shape[2] - 1)
+        return (
+            images,
+            layers[torch.arange(self.chunk, device=device)[:, None, None], rows[:, :, None], columns[:, None]],
+            depths,
+        )
 
 
 class PhantomSlices(Scanned):

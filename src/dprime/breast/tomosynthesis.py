@@ -1,7 +1,7 @@
 """Projection, noise and filtered backprojection.
 
 The source moves along y, at a fixed height over the chest wall. So each layer casts a scaled and shifted copy of
-itself, and projecting and backprojecting are both a resampling of columns, then of rows.
+itself: projecting resamples its columns and then its rows, and backprojecting only shifts rows.
 """
 
 import math
@@ -58,13 +58,22 @@ class Tomosynthesis:
         noise = torch.randn(counts.shape, generator=generator, device=counts.device)
         return -torch.log((counts + noise * (counts + self.electronic_noise**2).sqrt()).clamp_min(1) / incident)
 
+    def magnification(self, depth: Tensor) -> Tensor:
+        return self.source_height / (self.source_height - depth)
+
+    def shifts(self, depth: Tensor) -> Tensor:
+        """How many rows each view moves what lies at `depth`, along a last axis."""
+        return self.sources(depth.device) * (1 - self.magnification(depth[..., None])) / self.pixel
+
     def reconstruct(self, projections: Tensor, depth: float) -> Tensor:
-        """The slice at `depth` over the detector."""
-        (y, x), sources = self.pixels(projections.device), self.sources(projections.device)
-        gain = self.source_height / (self.source_height - depth)
-        planes = _columns(projections, (x * gain / self.pixel - 0.5).expand(self.views, -1))
-        landings = sources + (y[:, None] - sources) * gain
-        return self.filtered(_sum_rows(planes, landings / self.pixel + (self.height - 1) / 2) / self.views)
+        """The slice at `depth` over the detector, magnified as the middle view sees it.
+
+        So columns need no interpolation, which would lay stripes of stronger and weaker noise over the slice.
+        """
+        rows = torch.arange(self.height, device=projections.device)[:, None] + self.shifts(
+            projections.new_tensor(depth)
+        )
+        return self.filtered(_sum_rows(projections, rows) / self.views)
 
     def sphere(self, centres: Tensor, diameter: float) -> Tensor:
         """How spheres of unit attenuation show, each in the slice through its middle: (spheres, rows, columns).
@@ -72,18 +81,21 @@ class Tomosynthesis:
         `centres` holds each one's depth, row and column. This is their exact projection in each view,
         reconstructed like the breast's. Both steps are linear, so it adds to a slice as the sphere would to the volume.
         """
-        reach = math.ceil(0.6 * diameter / self.pixel) + 1  # a slanted ray meets it a little beyond its radius
-        fine = math.ceil(8 * self.pixel / diameter)  # rays a pixel, so that at least eight cross it
+        reach = math.ceil(0.65 * diameter / self.pixel) + 1  # magnified, and met by slanted rays
+        fine = max(2, math.ceil(8 * self.pixel / diameter))  # rays a pixel, so that at least eight cross it
         device, size = centres.device, 2 * reach + 1
         steps = ((torch.arange(size * fine, device=device) + 0.5) / fine - size / 2) * self.pixel
-        dy, dx = steps[:, None], steps
         depth, row, column = centres.T[..., None, None]
-        ray_x, ray_z = (column + 0.5) * self.pixel, self.source_height - depth
+        scale = 1 / self.magnification(depth)  # from the detector to the sphere's plane
+        ray_x, ray_z, dx = (column + 0.5) * self.pixel * scale, self.source_height - depth, steps * scale
         total = torch.zeros(len(centres), len(steps), len(steps), device=device)
-        for source in self.sources(device):
-            ray_y = (row + 0.5 - self.height / 2) * self.pixel - source
-            along = (dy * ray_y + dx * ray_x).square() / (ray_x**2 + ray_y**2 + ray_z**2)
-            total += 2 * (diameter**2 / 4 - dy**2 - dx**2 + along).clamp_min(0).sqrt()
+        for source, shift in zip(self.sources(device), self.shifts(depth).unbind(-1), strict=True):
+            ray_y = (row + 0.5 - self.height / 2) * self.pixel * scale - source
+            for detector_row in (shift.floor(), shift.floor() + 1):  # the two that backprojection interpolates
+                dy = (steps[:, None] + (detector_row - shift) * self.pixel) * scale
+                along = (dy * ray_y + dx * ray_x).square() / (ray_x**2 + ray_y**2 + ray_z**2)
+                chord = 2 * (diameter**2 / 4 - dy**2 - dx**2 + along).clamp_min(0).sqrt()
+                total += (1 - (detector_row - shift).abs()) * chord
         rows = len(self.kernel(device)) // 2
         return self.filtered(F.pad(F.avg_pool2d(total, fine) / self.views, (0, 0, rows, rows)))
 

@@ -90,7 +90,7 @@ class Lesion(Section):
     amplitude: Positive | None
     """The reference: its peak in noise, its added attenuation per mm in a breast. Null: set by `dprime`."""
     dprime: Positive | None
-    """Sets the amplitude at which a prewhitening filter, told the location, has this d' on validation hr images."""
+    """Sets the amplitude at which the observer `cho`, told the location, has this d' on validation hr images."""
     matched_pc: Annotated[Real, Field(ge=0.55, le=0.95)] | None
     """Find the amplitude at which each observer reaches this proportion correct. Null: test at the reference alone."""
 

@@ -8,7 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from dprime.figures.source import Source
 from dprime.figures.style import MARKERS, add_legend, mark_unlearned, panels, version_label
@@ -37,7 +37,7 @@ def _dots(axes: Axes, source: Source, rows: pd.DataFrame, column: str, published
         axes.plot(part[column], at, MARKERS.get(images, "v"), markersize=5, **style)
         mark_unlearned(axes, part[column], at, part["learned"])
     if published:
-        at = np.array([observers.index(name) for name in published]) + 0.2
+        at = np.array([observers.index(name) for name in published]) + 0.15
         axes.plot(
             [*published.values()],
             at,
@@ -58,8 +58,16 @@ def _dots(axes: Axes, source: Source, rows: pd.DataFrame, column: str, published
 def _log_axis(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 8 * low else (1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 8)))
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_locator(
+        LogLocator(
+            subs=(1, 2, 5)
+            if high > 20 * low
+            else (1, 1.5, 2, 3, 4, 6)
+            if high > 2.5 * low
+            else np.arange(1, 10, 0.5).tolist()
+        )
+    )
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 

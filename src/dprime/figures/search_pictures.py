@@ -30,11 +30,17 @@ def _versions(source: Source) -> dict[str, list[Settings]]:
     return groups
 
 
-def _show_field(axes: Axes, image: NDArray[Any]) -> None:
-    """Without the empty air beyond a breast."""
+def _is_breast(source: Source) -> bool:
+    return source.settings["task"]["task"]["background"]["kind"] != "power_law"
+
+
+def _show_field(axes: Axes, image: NDArray[Any], source: Source) -> None:
+    """A breast is shown in a window on its own grey levels, and without the empty air beyond it."""
     low, high = np.quantile(image, [0.002, 0.999])
-    show(axes, image, vmin=low, vmax=high)
-    filled = np.argwhere(image > low + 0.3 * (high - low))
+    inside = image > low + 0.3 * (high - low) if _is_breast(source) else np.ones(image.shape, bool)
+    darkest = np.quantile(image[inside], 0.05)
+    show(axes, image, vmin=max(low, darkest - 0.3 * (high - darkest)), vmax=high)
+    filled = np.argwhere(inside)
     (top, left), (bottom, right) = np.quantile(filled, [0, 1], axis=0) + np.array([[-16], [16]])
     axes.set(
         xlim=(max(left, 0) - 0.5, min(right, image.shape[1]) - 0.5),
@@ -62,18 +68,20 @@ def _about(image: NDArray[Any], centre: Any, reach: int) -> NDArray[Any]:
 
 def stimuli(source: Source) -> Figure:
     groups = _versions(source)
-    figure, grid = panels(len(groups), 4, size=(2.5, 3.6 if len(groups) < 3 else 2.4))
+    figure, grid = panels(len(groups), 4, size=(2.5, 5 if _is_breast(source) and len(groups) < 3 else 2.4))
     for (whole, enlarged, alone, power), (label, (row, *_)) in zip(grid, groups.items(), strict=True):
         folder = source.folder(row, "images")
         store, record, spectra = Store(folder), read_record(folder), np.load(folder / "spectra.npz")
         image, location = store.read("examples")[0], store.read("example_locations")[0].astype(int)
         reach, signal = int(2 * max(record["radii"]) + 16), spectra["signals"][0]
-        _show_field(whole, image)
+        _show_field(whole, image, source)
         _circle(whole, location, max(record["radii"]))
         show(enlarged, _about(image, location, reach))
         show(alone, _about(signal, np.array(signal.shape) // 2, reach), signed=True)
         frequencies, powers = np.array(record["ring_power"]).T
         power.loglog(frequencies, powers, color=colour(row["images"], source.versions))
+        power.minorticks_off()
+        power.set_xticks([0.01, 0.03, 0.1, 0.3], [0.01, 0.03, 0.1, 0.3])
         power.axvspan(*record["band"], color="0.93")
         power.set(xlabel="Cycles per pixel", ylabel="Noise power", box_aspect=1, title=f"β = {record['exponent']:.2f}")
         whole.set(ylabel=label, title="Test case")
@@ -103,9 +111,8 @@ def templates(source: Source) -> Figure:
 def responses(source: Source) -> Figure:
     """Of the last version, which is the restored one where there is one."""
     groups = {label: rows for label, rows in _versions(source).items() if rows[0]["images"] == source.versions[-1]}
-    is_breast = source.settings["task"]["task"]["background"]["kind"] != "power_law"
     figure, grid = panels(
-        max(map(len, groups.values())), len(OUTCOMES) * len(groups), size=(1.6, 3.5 if is_breast else 1.6)
+        max(map(len, groups.values())), len(OUTCOMES) * len(groups), size=(1.6, 3.5 if _is_breast(source) else 1.6)
     )
     for axes in grid.flat:
         axes.set(xticks=[], yticks=[], frame_on=False)
@@ -119,7 +126,7 @@ def responses(source: Source) -> Figure:
                 if f"{outcome}.image" not in arrays:
                     axes.text(0.5, 0.5, "none", ha="center", color="0.5", transform=axes.transAxes)
                     continue
-                _show_field(axes, arrays[f"{outcome}.image"])
+                _show_field(axes, arrays[f"{outcome}.image"], source)
                 _overlay(axes, arrays[f"{outcome}.map"])
                 axes.plot(
                     *arrays[f"{outcome}.peak"][::-1], "+", color="#39FF14", markersize=8, scalex=False, scaley=False
@@ -134,9 +141,9 @@ def responses(source: Source) -> Figure:
 
 
 def _overlay(axes: Axes, evidence: NDArray[Any]) -> None:
-    """The strongest tenth of the evidence, widened so that single pixels of a large map still show."""
+    """The strongest 3% of the evidence, widened so that single pixels of a large map still show."""
     searched = evidence[np.isfinite(evidence)]
-    floor, limits = np.quantile(searched, 0.9), (axes.get_xlim(), axes.get_ylim())
+    floor, limits = np.quantile(searched, 0.97), (axes.get_xlim(), axes.get_ylim())
     widened = maximum_filter(evidence, 1 + max(evidence.shape) // 250 * 2)
     strength = np.clip((widened - floor) / max(searched.max() - floor, 1e-9), 0, 1)
     axes.imshow(strength, cmap="autumn", vmin=0, vmax=1, alpha=0.9 * strength**1.5)

@@ -1,7 +1,6 @@
 """torchvision's Mask R-CNN as an observer (He, Gkioxari, Dollar and Girshick, ICCV 2017)."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,7 @@ class MaskRCNNObserver(SearchNetwork):
         self.input = SplitLocalMean((2.0, 8.0))  # three channels, in place of colours
         # ImageNet's statistics stay fixed, as batches are small. Random weights have none to fix.
         random = backbone == "random"
-        trunk = resnet50(norm_layer=partial(nn.GroupNorm, 32) if random else FrozenBatchNorm2d)
+        trunk = resnet50(norm_layer=nn.BatchNorm2d if random else FrozenBatchNorm2d)
         for name, layer in trunk.named_modules():
             if random and name.endswith("bn3"):
                 nn.init.zeros_(layer.weight)  # each block starts as the identity
@@ -105,12 +104,12 @@ class MaskRCNNObserver(SearchNetwork):
             box = images.new_tensor([[column - radius, row - radius, column + radius + 1, row + radius + 1]])
             disc = ((y[:, None] - row) ** 2 + (x - column) ** 2 <= radius**2).byte()[None]
             truths.append({"boxes": box[:count], "masks": disc[:count], "labels": y.new_ones(count)})
-        # It gives its losses only in training mode, in which none of its layers keeps statistics.
-        self.detector.train()
+        # The heads give their losses only in training mode. Unlike the backbone, they keep no statistics.
+        heads = nn.ModuleList([self.detector.rpn, self.detector.roi_heads]).train()
         try:
             return torch.stack([*self._detect(images, truths).values()]).sum()
         finally:
-            self.detector.train(self.training)
+            heads.train(self.training)
 
     def _detect(self, images: Tensor, truths: list[dict[str, Tensor]] | None = None) -> Any:
         batch, truths = self.detector.transform(list(self.input(images)), truths)

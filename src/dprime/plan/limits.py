@@ -40,6 +40,8 @@ def check_search_limits(condition: Condition) -> None:
         raise refuse(f"{key}.degradation.downsampling", "it must divide the sides of the images, templates and patches")
     if background["kind"] == "breast_phantom" and task["test_images"] <= background["slices"]:
         raise refuse(f"{key}.test_images", f"an interval needs two phantoms, of {background['slices']} slices each")
+    if "training" in condition.observers["cho"]:
+        raise refuse("search_observers.cho.kind", "it sets lesions' contrasts, so it must be a scanning observer")
     if max(observer.get("frequencies", [0])) > task["pixels_per_degree"] / 2:
         raise refuse(f"{name}.frequencies", f"the most that pixels can show is {task['pixels_per_degree'] / 2:g}")
     if observer.get("backbone", "").endswith(".safetensors") and not Path(observer["backbone"]).is_file():

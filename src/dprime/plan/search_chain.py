@@ -109,6 +109,11 @@ class SearchChain(Chain):
             | {key: self.given[key] for key in MEASURED_WITH}
             | {"data_range": self.condition.settings["data_range"]}
         )
+        if not all(lesion["amplitude"] for lesion in self.task["lesions"]):
+            settings |= {
+                "contrast_by": self.condition.observers["cho"],
+                "pixels_per_degree": self.given["pixels_per_degree"],
+            }
         shards = self._shards("train", "validation", "test")
         stage = "restored" if self.restorer else "measured"
         return self._step(

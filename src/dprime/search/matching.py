@@ -10,6 +10,7 @@ from dprime.statistics.search import Trials, best_pc, crossing, proportion_corre
 COARSE = tuple(0.4 * 1.5**step for step in range(11))  # gains, from 0.4 to 23
 STEP = 1.1
 PILOT_IMAGES = 300
+FLATTERY = 0.03  # by about this much, its best threshold overstates a proportion correct
 MOST_EXTENSIONS = 3
 
 
@@ -28,8 +29,10 @@ def trials_about(
             pilot = pilot.joined(run("validation", COARSE[4:], PILOT_IMAGES))
         pcs = best_pc(pilot)[0]
         if pcs.max() >= target:
-            centre = float(crossing(pilot.gains, pcs, target).clip(COARSE[0] / 2, COARSE[-1]))
-            gains += [centre * STEP**step for step in (-1, 0, 1, 2)]  # a small pilot flatters, so lean upward
+            centre = float(
+                crossing(pilot.gains, pcs, min(target + FLATTERY, pcs.max())).clip(COARSE[0] / 2, COARSE[-1])
+            )
+            gains += [centre * STEP**step for step in (-1.5, -0.5, 0.5, 1.5)]
     validation, test = (run(split, gains, None) for split in ("validation", "test"))
     for _ in range(MOST_EXTENSIONS if target and len(gains) > 1 else 0):
         ladder = np.array(sorted(gains[1:]))

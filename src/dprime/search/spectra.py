@@ -27,10 +27,6 @@ class Spectra:
     def transforms(self) -> Tensor:
         return torch.fft.fft2(torch.fft.ifftshift(self.signals, (-2, -1)))
 
-    def prewhitened_dprimes(self) -> Tensor:
-        """Of the best linear observer, told the location."""
-        return (self.transforms.abs().square() / self.noise).mean((1, 2)).sqrt()
-
     def ring_power(self) -> NDArray[np.float64]:
         """Rows of a frequency, in cycles a pixel, and the mean power in the ring about it."""
         size, frequency = min(self.noise.shape), radial_frequency(*self.noise.shape).flatten()

@@ -70,7 +70,7 @@ def run_trials(observer: Observer, version: SearchVersion, split: Split, count: 
                 searched = cases.regions.extents.diff().clamp_min(0).sum((1, 2)).to(maps.device)
                 # Far under the peak nothing counts, and a CPU's exp is slow there.
                 total = maps.flatten(1).sub_(highest[:, None]).clamp_min_(-60).exp_().sum(1)
-                highest = highest + (total / searched).log()
+                highest = highest + (total / searched / maps.shape[1]).log()
             scores.append(highest)
             places.append(place)
         misses = (torch.stack(places, 1).cpu() - cases.locations[:, None]).float().norm(dim=-1)

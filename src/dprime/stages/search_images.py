@@ -8,6 +8,7 @@ import torch
 from dprime.chunks import Split, chunks
 from dprime.devices import best_device
 from dprime.formats import Settings, write_record
+from dprime.observers.scanning import Scanner
 from dprime.progress import track
 from dprime.registry import build
 from dprime.restorers.fidelity import fidelity
@@ -48,7 +49,10 @@ def measure_version(
 
     is_inserted = task.fields("validation", 0).lesions is None
     if hr is None and is_inserted and not all(lesion["amplitude"] for lesion in task.lesions):
-        per_unit = spectra_of("validation", settings["validation_images"]).prewhitened_dprimes().tolist()
+        validation = spectra_of("validation", settings["validation_images"])
+        per_unit = Scanner.fit(
+            build(settings["contrast_by"]), validation, settings["pixels_per_degree"]
+        ).dprimes.tolist()
         task.amplitudes = [
             lesion["amplitude"] or lesion["dprime"] / each for lesion, each in zip(task.lesions, per_unit, strict=True)
         ]

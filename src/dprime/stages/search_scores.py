@@ -52,7 +52,9 @@ def score_search(
     summary["validation_auc"] = validation_summary(validation.scores[:, validation.reference], validation.labels)[
         "validation_auc"
     ]
-    write_record(output, summary | {"matched_pc": target} | (scanners[name] if scanners else {}))
+    if scanners:  # its template is in closed form: if it is at chance, that is its result
+        summary |= scanners[name] | {"learned": True}
+    write_record(output, summary | {"matched_pc": target})
 
 
 @torch.no_grad()

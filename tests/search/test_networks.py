@@ -1,0 +1,86 @@
+import pytest
+import torch
+from safetensors.torch import save_file
+from torchvision.models import resnet50
+
+from dprime.errors import DprimeError
+from dprime.observers.convnet import ConvNet
+from dprime.observers.mask_rcnn import MaskRCNNObserver
+from dprime.observers.search_training import train_search_network
+from dprime.search.trials import run_trials
+from dprime.statistics.roc import roc
+from dprime.streams import initial_weights
+from dprime.training.weights import on_device
+
+TRAINING = {
+    "images": 2000,
+    "validation_images": 16,
+    "gains": (1, 1.5),
+    "cosine_decay": True,
+    "validate_every": 1000,
+    "patience": 2,
+}
+CPU = torch.device("cpu")
+
+
+def auc(trials):
+    return roc(trials.labels, trials.scores[:, 0]).auc
+
+
+def test_the_convnet_learns_to_search_and_bfloat16_does_not_move_it(noise, scanner, monkeypatch):
+    version = noise("calcification", (48, 48), margin=8)
+    with initial_weights(0, "test"):
+        network = on_device(ConvNet(mixed_precision=True), CPU)
+    train_search_network(network, version, TRAINING | {"patch": 48, "batch": 16, "steps": 300, "learning_rate": 0.01})
+    ideal = auc(run_trials(scanner("ideal", version), version, "test", 2000, [0.9]))
+    monkeypatch.setattr("dprime.devices.has_bfloat16", lambda device: True)
+    low = auc(run_trials(network, version, "test", 2000, [0.9]))
+    network.mixed_precision = False
+    assert low == pytest.approx(auc(run_trials(network, version, "test", 2000, [0.9])), abs=0.003)
+    assert ideal - 0.06 < low < ideal + 0.01
+
+
+@pytest.mark.slow
+def test_mask_rcnn_learns_to_find_a_plain_signal_from_random_weights(noise):
+    version = noise("mass", (64, 64), margin=12, lesions={"mass": {"shape": "disc", "diameter": 14, "amplitude": 30}})
+    stages = [
+        {"layers": "heads", "steps": 30, "learning_rate": 5e-4},
+        {"layers": "all", "steps": 40, "learning_rate": 2e-4},
+    ]
+    with initial_weights(0, "test"):
+        network = on_device(MaskRCNNObserver(backbone="random", regions=16, mixed_precision=True), CPU)
+        trainings = train_search_network(
+            network, version, TRAINING | {"patch": None, "batch": 4, "stages": stages, "optimiser": "adam"}
+        )
+    first, last = trainings.values()
+    assert last.kept.validation_error < 0.5 * first.curve[0].validation_error
+    trials = run_trials(network, version, "test", 60, [1.0])
+    assert auc(trials) > 0.95 and trials.hits[trials.labels == 1].mean() > 0.9
+    weak = trials.scores[(trials.scores > 0) & (trials.scores < 0.05)]
+    assert len(set(weak)) == len(weak) > 5  # torchvision's default would drop these, and tie their images
+
+
+def test_mask_rcnn_takes_a_local_backbone_and_its_first_stage_leaves_it_alone(noise, tmp_path):
+    weights = resnet50(zero_init_residual=True).state_dict()
+    save_file(weights, tmp_path / "resnet50.safetensors")
+    network = on_device(MaskRCNNObserver(backbone=str(tmp_path / "resnet50.safetensors"), regions=4), CPU)
+    network.start()
+    head = network.detector.rpn.head.cls_logits.weight.clone()
+    training = {"patch": None, "batch": 2, "validation_images": 2, "optimiser": "sgd", "cosine_decay": False}
+    train_search_network(
+        network,
+        noise("mass", (64, 64)),
+        TRAINING | training | {"stages": [{"layers": "heads", "steps": 2, "learning_rate": 1e-4}]},
+    )
+    assert all(torch.equal(value, weights[name]) for name, value in network.detector.backbone.body.state_dict().items())
+    assert not torch.equal(head, network.detector.rpn.head.cls_logits.weight)
+
+
+def test_a_backbone_that_cannot_be_had_is_an_error_and_never_random_weights(tmp_path):
+    save_file({"weight": torch.ones(1)}, tmp_path / "other.safetensors")
+    (tmp_path / "broken.safetensors").write_text("no")
+    network = MaskRCNNObserver(backbone="unused", regions=4)
+    for name, message in (("other", "not a ResNet-50"), ("broken", "or to 'random'")):
+        network.backbone = str(tmp_path / f"{name}.safetensors")
+        with pytest.raises(DprimeError, match=message):
+            network.start()
