@@ -9,7 +9,7 @@ tasks:
     margin: 32
     template_size: 256
     training_images: 200
-    validation_images: 2000
+    validation_images: 1500
     test_images: 10000
     fidelity_images: 200
   search_breast:

@@ -19,6 +19,7 @@ def best_device() -> torch.device:
         print(f"Device: CPU, {torch.get_num_threads()} thread(s)")
         return torch.device("cpu")
     torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = False  # for good: threads would race on `exact_convolutions`
     print(f"Device: {torch.cuda.get_device_name()}")
     return torch.device("cuda")
 

@@ -45,7 +45,7 @@ def test_mask_rcnn_learns_to_find_a_plain_signal_from_random_weights(noise):
     version = noise("mass", (64, 64), margin=12, lesions={"mass": {"shape": "disc", "diameter": 14, "amplitude": 30}})
     stages = [
         {"layers": "heads", "steps": 30, "learning_rate": 5e-4},
-        {"layers": "all", "steps": 40, "learning_rate": 2e-4},
+        {"layers": "all", "steps": 90, "learning_rate": 2e-4},
     ]
     with initial_weights(0, "test"):
         network = on_device(MaskRCNNObserver(backbone="random", regions=16, mixed_precision=True), CPU)

@@ -42,6 +42,8 @@ class MaskRCNNObserver(SearchNetwork):
     def __init__(self, *, backbone: str, regions: int = 512, mixed_precision: bool = False) -> None:
         super().__init__()
         self.backbone, self.mixed_precision = backbone, mixed_precision
+        # The heads' batches change size at every step, and tuning cuDNN for each would take most of the time.
+        torch.backends.cudnn.benchmark = False
         self.input = SplitLocalMean((2.0, 8.0))  # three channels, in place of colours
         # ImageNet's statistics stay fixed, as batches are small. Random weights have none to fix.
         random = backbone == "random"
