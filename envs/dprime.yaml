@@ -14,3 +14,7 @@ dependencies:
   - scipy=1.18.1
   - seaborn-base=0.13.2
   - zarr=3.4.1
+  - simpleitk=2.5.6
+  - torchvision=0.28.0
+  - safetensors=0.8.0
+  - huggingface_hub=1.32.0

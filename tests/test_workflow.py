@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+import SimpleITK as sitk
 from PIL import Image
 
 from dprime.config.load import load_config
@@ -79,6 +81,15 @@ def test_the_tables_have_a_row_for_each_condition(finished):
     assert set(finished.table("claims")["verdict"]) <= {"holds", "does not hold", "inconclusive"}
 
 
+def test_the_search_table_orders_the_observers(finished):
+    rows = finished.table("search").query("study == 'search_noise' and signal == 'calcification'").set_index("observer")
+    assert rows.loc["ideal", "amplitude"] < rows.loc["cho", "amplitude"] < rows.loc["npwe", "amplitude"]
+    assert rows.loc["cho", "efficiency"] == pytest.approx(
+        (rows.loc["ideal", "amplitude"] / rows.loc["cho", "amplitude"]) ** 2
+    )
+    assert rows.loc["cho", "pc"] == pytest.approx(0.6, abs=0.02) and rows.loc["cho", "published"] == 0.16
+
+
 def test_the_kept_scores_give_the_tables_auc(finished):
     row = finished.table("detection").query("observer == 'resnet'").iloc[-1]
     scores = json.loads(finished("roc", f"results/smoke/{row['scores']}", "--json"))["scores"]
@@ -124,7 +135,10 @@ def test_one_figure_can_be_asked_for_alone(fresh):
 
 def test_the_paper_presets_graph_builds(fresh):
     jobs = dict(re.findall(r"^(\w+) +(\d+)$", fresh("run", "--dry-run", "--config", "preset=paper"), re.MULTILINE))
-    assert (jobs["train_restorer"], jobs["train_network_observer"]) == (str(5 * 2 + 7 + 1), str(5 * 4 + 3 * 4 * 5))
+    assert (jobs["train_restorer"], jobs["train_network_observer"]) == (
+        str(5 * 2 + 7 + 1),
+        str(5 * 4 + 3 * 4 * 5 + 2 * 2 * 2),
+    )
 
 
 def test_a_mistake_in_the_starting_config_stops_the_run_in_one_message(fresh):
@@ -153,6 +167,58 @@ def test_the_study_in_the_usage_page_runs_with_repeats(fresh):
     ]
     assert noise[0.1] > noise[1.0]
     assert (fresh.folder / "results/smoke/figures/noise_level_auc.png").exists()
+
+
+def search_example(heading):
+    return re.search(rf"### {heading}.*?```yaml\n(.*?)```", (PIPELINE / "docs/search.md").read_text(), re.DOTALL)[1]
+
+
+@pytest.mark.slow
+def test_a_restorer_before_search_observers_in_the_mixed_task(fresh):
+    fresh(
+        "run",
+        *SMOKE,
+        "studies=[search_restored]",
+        "designs={search_restored: {observers: [ideal], vary: {signal: [either]}}}",
+    )
+    rows, fidelity = fresh.table("search").set_index("images"), fresh.table("fidelity").set_index("images")
+    assert rows.loc["hr", "efficiency"] == 1 and "not ideal" in rows.loc["srcnn", "note"]
+    assert fidelity.loc["srcnn", "mse"] < fidelity.loc["lr", "mse"]
+
+
+@pytest.mark.slow
+def test_a_users_label_volume_with_mask_rcnn_from_random_weights(fresh):
+    volume = sitk.GetImageFromArray(np.random.default_rng(0).choice(np.uint8([1, 29]), (20, 60, 35), p=[0.9, 0.1]))
+    volume.SetSpacing((2, 2, 2))
+    sitk.WriteImage(volume, str(fresh.folder / "breast.mhd"))
+    (fresh.folder / "dprime.yaml").write_text(search_example("Your own label volume"))
+    design = "designs={search_breast: {observers: [cho, mask_rcnn], vary: {signal: [mass]}}}"
+    fresh("run", *SMOKE, "studies=[search_breast]", design, "search_observers={mask_rcnn: {backbone: random}}")
+    rows = fresh.table("search").set_index("observer")
+    assert rows.loc["cho", "auc"] > 0.8 and "from random weights" in rows.loc["mask_rcnn", "note"]
+    page = (fresh.folder / "results/smoke/report.html").read_text()
+    assert "three bands that do not touch" in page and "trained from random weights" in page
+
+
+@pytest.mark.slow
+def test_a_users_slices_with_a_table_of_locations(fresh):
+    random, lines, (y, x) = np.random.default_rng(0), ["file,signal,x,y,patient"], np.mgrid[:60, :90]
+    for number in range(90):
+        signal, row, column = (
+            ("none", "mass", "calcification")[number % 3],
+            random.integers(15, 45),
+            random.integers(15, 75),
+        )
+        lesion = np.hypot(y - row, x - column) <= {"none": -1, "mass": 6, "calcification": 1}[signal]
+        np.save(fresh.folder / f"{number}.npy", 100 + random.normal(size=y.shape) + 6 * lesion)
+        lines.append(f"{number}.npy,{signal},{column},{row},patient {number // 3}")
+    (fresh.folder / "slices.csv").write_text("\n".join(lines))
+    (fresh.folder / "dprime.yaml").write_text(
+        search_example("Your own slices").replace("0.14", "0.5") + "    test_images: 100\n"
+    )
+    fresh("run", *SMOKE, "studies=[search_breast]")
+    rows = fresh.table("search").query("observer == 'cho'")
+    assert (rows["lroc_area"] > 0.9).all() and rows[["n_absent", "n_present"]].to_numpy().tolist() == [[12, 12]] * 2
 
 
 @pytest.mark.slow

@@ -49,6 +49,10 @@ def refusal(key, value):
         ("designs.signal_length.vary.signal_lenght", [7], ["'signal_lenght'", "is 'signal_length'"]),
         ("designs.network_depth.settings.sead", 1, ["designs.network_depth.settings", "'seed'"]),
         ("restorers.../x", {"kind": "srcnn"}, ["not a name"]),
+        ("tasks.search_noise.margin", 64, ["'tasks.search_noise.margin'", "under half"]),
+        ("tasks.search_noise.lesions.mass.shape", "sphere", ["lesions.mass.shape'", "disc or gaussian"]),
+        ("designs.search_noise.vary.signal", ["mas"], ["'tasks.search_noise.signal'", "value is 'mass'"]),
+        ("search_observers.cho.frequencies", [32], ["'search_observers.cho.frequencies'", "22.5"]),
         ("seed", True, ["'seed'", "number"]),
         ("background", 3, ["'background'", "mapping"]),
     ],
@@ -95,9 +99,12 @@ def test_the_reference_is_current():
 
 
 def test_the_docs_map_every_figure_to_its_file():
-    listed = dict(re.findall(r"^\| (\w+) \| `(\w+)`", (PIPELINE / "docs/outputs.md").read_text(), re.MULTILINE))
-    planned = {
-        figure.number: figure.name for study in Plan(load_config({})).studies.values() for figure in study.figures
-    }
-    assert planned.items() <= listed.items()
-    assert {int(number.rstrip("ab")) for number in planned} == set(range(1, 16))
+    listed = re.findall(r"^\| (\d\w*) \| `(\w+)`", (PIPELINE / "docs/outputs.md").read_text(), re.MULTILINE)
+    planned = [
+        (figure.number, figure.name)
+        for study in Plan(load_config({})).studies.values()
+        for figure in study.figures
+        if figure.number
+    ]
+    assert sorted(planned) == sorted(listed)
+    assert {int(number.rstrip("ab")) for number, _ in planned} == set(range(1, 16))

@@ -9,9 +9,11 @@ from dprime.plan import fingerprint
 from dprime.plan.conditions import conditions
 from dprime.plan.jobs import Plan
 
+FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
+
 
 def steps(**settings):
-    return {step.name: step for job in Plan(load_config(settings)).jobs.values() for step in job.steps}
+    return {step.name: step for job in Plan(load_config(FIRST_PAPER | settings)).jobs.values() for step in job.steps}
 
 
 def new_stages(key, value):
@@ -21,7 +23,7 @@ def new_stages(key, value):
 
 def test_the_paper_preset_has_the_printed_sizes():
     config = load_config({"preset": "paper"})
-    length, depth, capacity = (conditions(config, study) for study in config.studies)
+    length, depth, capacity = (conditions(config, study) for study in config.studies[:3])
     assert [len(length), len(depth), len(capacity)] == [5 * 4 * 3, (1 + 7) * 2, 3 * 4 * 5]
     first, second, third = (study[-1].settings for study in (length, depth, capacity))
 
@@ -116,7 +118,7 @@ def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
     ],
 )
 def test_edited_science_changes_a_jobs_hash_and_a_comment_does_not(file, old, new, stages, tmp_path, monkeypatch):
-    plan = Plan(load_config({}))
+    plan = Plan(load_config(FIRST_PAPER))
     before = {name: plan.code(name) for name in plan.jobs}
     copy = shutil.copytree(PACKAGE, tmp_path / "dprime")
     assert old in (copy / file).read_text()

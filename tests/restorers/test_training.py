@@ -1,7 +1,9 @@
 """One small SRCNN, trained on the task whose noise is faintest, and so most at risk from rounding."""
 
+import numpy as np
 import pytest
 import torch
+from scipy import io
 
 from dprime import SRCNN, ResNetObserver, compare, devices, mse, restore
 from dprime.observers.scoring import alternating_roc, score_cases
@@ -55,8 +57,12 @@ def test_bfloat16_inside_a_restorer_does_not_move_the_hotelling_observer(make_ta
     assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003
 
 
-def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(make_task, in_both_precisions):
-    task = make_task("observer_capacity", **SMALL)
+def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(make_task, in_both_precisions, tmp_path):
+    y, x = np.mgrid[-24:24, -24:24]  # specks near the middle, since these images are small
+    io.savemat(tmp_path / "MaskMC.mat", {"MaskMC": 255.0 * ((np.hypot(y - 8, x) < 2.5) | (np.hypot(y + 6, x - 9) < 2))})
+    task = make_task(
+        "observer_capacity", **SMALL, tasks={"calcification": {"signal": {"file": tmp_path / "MaskMC.mat"}}}
+    )
     network, objects = trained(task), task.objects("test", 0, 50)
     lr, hr = (task.measure(objects, version, "test", 0, size=48) for version in ("lr", "hr"))
     assert mse(restore(network, lr), hr).mean() < 0.4 * mse(lr, hr).mean()
