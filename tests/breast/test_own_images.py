@@ -94,6 +94,7 @@ def test_slices_are_read_in_any_format_with_their_lesions_and_patients(folder, t
         ("c.png", "a.npy", "line 4: a.npy is on line 2 too"),
         ("mass", "tumour", "line 2: the signal 'tumour'"),
         ("mass", "", "line 2: the signal ''"),
+        ("12,20", '12,"1,200"', "line 2, column 'y'.*decimals or for thousands"),
         ("12,20", "12,", "line 2, column 'y': the value is missing"),
         (",patient", ",name", "no column 'patient'"),
     ],

@@ -45,7 +45,10 @@ def test_the_paper_preset_has_the_printed_sizes():
         1_000_000,
         "independent",
     )
-    assert [(task["test_images"], task["crop"]) for task in first["tasks"].values()] == [(40_000, 64), (40_000, 128)]
+    assert [(task["test_images"], task["crop"]) for task in map(first["tasks"].get, ("rayleigh", "calcification"))] == [
+        (40_000, 64),
+        (40_000, 128),
+    ]
 
 
 def test_studies_share_equal_work():

@@ -60,7 +60,9 @@ def test_a_faulty_table_is_refused_with_its_place(tmp_path, text, message):
 
 
 def test_what_is_left_out_is_noted(tmp_path):
-    assert "column 1 ('case')" in read(tmp_path, "case,label,a\n7,0,1\n8,1,2\n").notes[0]
+    table = read(tmp_path, "case,label,a,remarks\n7,0,1,checked\n7,1,2,\n")
+    assert (list(table.scores), table.cases) == (["a"], ["7", "7"])
+    assert "column 1 ('case')" in table.notes[0] and "column 4 ('remarks')" in table.notes[1]
 
 
 def test_damaged_tables_give_a_table_or_a_message(tmp_path):

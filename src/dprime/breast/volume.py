@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 # Per millimetre, at 20 keV.
-FAT, GLAND, SKIN, CALCIUM = 0.0511, 0.0776, 0.0703, 2.02
+FAT, GLAND, SKIN = 0.0511, 0.0776, 0.0703
 
 
 @dataclass

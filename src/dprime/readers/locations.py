@@ -57,17 +57,12 @@ def read_locations(path: Path) -> list[Slice]:
                 )
             if splits[seen.setdefault(patient, index)] != split:
                 raise refuse(index, f"the patient {patient!r} is in two splits")
-        y, x = (
-            table.numbers(
-                axis,
-                [cell if SIGNALS[signal] >= 0 else "0" for cell, signal in zip(columns[axis], signals, strict=True)],
-            )
-            .clip(-1, 1e6)
-            .round()
-            .astype(int)
-            .tolist()
-            for axis in "yx"
-        )
+
+        def pixels(axis: str) -> list[int]:
+            cells = [cell if SIGNALS[signal] >= 0 else "0" for cell, signal in zip(columns[axis], signals, strict=True)]
+            return table.numbers(axis, cells, may_be_large=True).clip(-1, 1e6).round().astype(int).tolist()
+
+        y, x = pixels("y"), pixels("x")
     return [
         Slice(file, (SIGNALS[signals[i]], y[i], x[i]), numbers[patients[i]], SPLITS[SPLITS.index(splits[i])])
         for i, file in enumerate(files)

@@ -40,10 +40,10 @@ def read_scores(path: Path) -> ScoreTable:
                 notes.append(
                     f"column {index} ({name!r}) names {len(set(cells))} cases. Rows of one case count as one cluster."
                 )
-            elif name.lower() not in ROW_NAMES:
+            elif name.lower() not in ROW_NAMES and any(map(re.compile(r"[-+−]?[.,]?\d").match, cells)):
                 scores[name] = table.numbers(name, cells)
-            elif any(cells):
-                notes.append(f"column {index} ({name!r}) is taken as the rows' names, not as scores.")
+            elif name or any(cells):
+                notes.append(f"column {index} ({name!r}) holds names or text, and is not read as scores.")
         if not scores:
             raise DprimeError("there is no column of scores beside 'label'.")
     return ScoreTable(labels, scores, cases, notes)

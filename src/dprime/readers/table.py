@@ -27,7 +27,9 @@ class Table:
     header_line: int
     delimiter: str
 
-    def numbers(self, name: str, cells: list[str]) -> NDArray[np.float64]:
+    def numbers(self, name: str, cells: list[str], *, may_be_large: bool = False) -> NDArray[np.float64]:
+        """1,234 is refused as ambiguous if the column `may_be_large`, or its whole numbers suggest so."""
+
         def refuse(index: int, fault: str) -> DprimeError:
             return DprimeError(f"line {self.lines[index]}, column {name!r}: {fault}.")
 
@@ -41,11 +43,8 @@ class Table:
             )
         if "," in text or self.delimiter != ",":
             marked = [index for index, cell in enumerate(cells) if "," in cell or "." in cell]
-            if (
-                marked
-                and all(THOUSANDS.fullmatch(cells[index]) for index in marked)
-                and any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in cells)
-            ):
+            large = may_be_large or any(re.fullmatch(r"[-+]?\d{2,3}", cell) for cell in cells)
+            if large and marked and all(THOUSANDS.fullmatch(cells[index]) for index in marked):
                 raise refuse(
                     marked[0],
                     f"the mark in {cells[marked[0]]!r} may be for decimals or for thousands. Save the column without "
