@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import TypeVar
@@ -55,6 +55,20 @@ def ahead(function: Callable[[Item], Result], items: Iterable[Item], device: tor
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def across_cores(function: Callable[[Item], None], items: Sequence[Item], device: torch.device) -> None:
+    """Call `function` on each item, a core to an item. Many small operations scale poorly within torch."""
+    cores = torch.get_num_threads()
+    if device.type != "cpu" or min(cores, len(items)) < 2:
+        for item in items:
+            function(item)
+        return
+    try:
+        with ThreadPoolExecutor(min(cores, 8), initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            list(pool.map(function, items))
+    finally:
+        torch.set_num_threads(cores)
 
 
 def in_batches(function: Callable[..., torch.Tensor], *images: torch.Tensor) -> torch.Tensor:

@@ -16,8 +16,8 @@ from torch import Tensor
 from dprime.phantoms.blobs import Blobs, BlobShape, add_directly
 
 CORE = 32  # half-width of a core, and the margin of the impulse planes, in pixels
-ORDERS = ((7, 0.0625), (12, 0.09), (28, 0.14))  # harmonics, and the tail's band in cycles a pixel
-TOLERANCE = 1.5e-3  # on the relative L2 error of a blob
+ORDERS = ((6, 0.0625), (12, 0.09), (28, 0.14))  # harmonics, and the tail's band in cycles a pixel
+TOLERANCE = 3e-3  # on the relative L2 error of a blob
 
 
 class HarmonicSum:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split, chunks
+from dprime.devices import across_cores
 from dprime.errors import DprimeError
 from dprime.phantoms.blobs import Blobs, BlobShape, add_directly
 from dprime.phantoms.harmonics import harmonic_sum
@@ -91,7 +92,11 @@ def clustered_lumpy(
         raise DprimeError(f"count must not be negative, but is {count}.")
     background = ClusteredLumpy(**model)
     images = torch.empty(count, background.size, background.size, device=device)
-    for chunk, size in chunks(count):
-        generator = stream(seed, "background", split, chunk, device=device)
-        images[chunk * CHUNK :][:size] = background(size, generator)
+
+    def fill(part: tuple[int, int]) -> None:
+        chunk, size = part
+        images[chunk * CHUNK :][:size] = background(size, stream(seed, "background", split, chunk, device=device))
+
+    harmonic_sum(background.shape, background.size, images.device)  # set up once, before the threads ask
+    across_cores(fill, chunks(count), images.device)
     return images
