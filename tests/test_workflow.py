@@ -213,9 +213,7 @@ def test_a_users_slices_with_a_table_of_locations(fresh):
         np.save(fresh.folder / f"{number}.npy", 100 + random.normal(size=y.shape) + 6 * lesion)
         lines.append(f"{number}.npy,{signal},{column},{row},patient {number // 3}")
     (fresh.folder / "slices.csv").write_text("\n".join(lines))
-    (fresh.folder / "dprime.yaml").write_text(
-        search_example("Your own slices").replace("0.14", "0.5") + "    test_images: 100\n"
-    )
+    (fresh.folder / "dprime.yaml").write_text(search_example("Your own slices").replace("0.14", "0.5"))
     fresh("run", *SMOKE, "studies=[search_breast]")
     rows = fresh.table("search").query("observer == 'cho'")
     assert (rows["lroc_area"] > 0.9).all() and rows[["n_absent", "n_present"]].to_numpy().tolist() == [[12, 12]] * 2

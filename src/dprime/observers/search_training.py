@@ -29,18 +29,13 @@ def train_search_network(observer: SearchNetwork, version: SearchVersion, traini
         return torch.stack([images, cases.regions.mask(task.device)], 1), targets
 
     def validation_loss() -> float:
-        losses, left = [], training["validation_images"]
-        for part in task.layout("validation", left):
-            inputs, targets = examples("validation", *part, 0)
-            # A slice gives dozens of patches: take an even spread, of about as many as there are images asked for.
-            kept = torch.randperm(len(inputs), generator=task.stream("kept", "validation", part[0]))[
-                : max(part[1], training["batch"])
-            ]
-            losses += [
-                float(observer.loss(inputs[batch], targets[batch]))
-                for batch in kept.split(training["batch"])
-                if len(batch)
-            ]
+        losses = []
+        for chunk, count in task.layout("validation", training["validation_images"]):
+            inputs, targets = examples("validation", chunk, count, 0)
+            # A large image gives dozens of patches. Keep about one for each image asked for.
+            order = torch.randperm(len(inputs), generator=task.stream("kept", "validation", chunk))
+            for batch in order[: max(count, training["batch"])].split(training["batch"]) if len(order) else ():
+                losses.append(float(observer.loss(inputs[batch], targets[batch])))
         return fmean(losses)
 
     batches = shuffled_batches(

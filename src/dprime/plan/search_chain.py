@@ -1,5 +1,6 @@
 """The steps behind a condition of a search task: the same stages, with what differs in search."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from dprime.plan.steps import Step, digest
 from dprime.readers.locations import SIGNALS, Slice, read_locations
 
 EXPOSURES_PER_SHARD = 12
+SIZES: dict[Split, str] = {"train": "training_images", "validation": "validation_images", "test": "test_images"}
 MEASURED_WITH = ("template_size", "training_images", "validation_images", "fidelity_images")
 _slices = cache(read_locations)
 
@@ -33,9 +35,14 @@ class SearchChain(Chain):
         "scores": "search_scores:score_search",
     }
 
-    @property
+    @cached_property
     def given(self) -> Settings:
-        return self.condition.settings["tasks"][self.condition.task]
+        """The task's settings. A user's slices are all used, whatever sizes the preset has."""
+        task = self.condition.settings["tasks"][self.condition.task]
+        if "table" not in task["background"]:
+            return task
+        counts = Counter(each.split for each in _slices(Path(task["background"]["table"])))
+        return task | {key: counts[split] for split, key in SIZES.items()}
 
     @property
     def name(self) -> str:
@@ -71,14 +78,11 @@ class SearchChain(Chain):
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
         """Noise is streamed. Slices are all stored, however few of them a job wants."""
-        background, count = (
-            self.task["background"],
-            self.given["training_images" if split == "train" else f"{split}_images"],
-        )
+        background, count = self.task["background"], self.given[SIZES[split]]
         if background["kind"] == "power_law":
             return []
         if "table" in background:
-            count = shard = min(count, sum(each.split == split for each in _slices(Path(background["table"]))))
+            shard = count
         else:
             shard = EXPOSURES_PER_SHARD * background["slices"]
             count += -count % background["slices"]

@@ -125,9 +125,8 @@ class SearchTask(Streams):
     def _given(self, fields: Fields, lesions: Tensor) -> tuple[Tensor, Tensor]:
         """Kinds and locations. A lesion that is not of this task has a kind under ABSENT: its slice is no case."""
         names = [lesion["name"] for lesion in self.lesions]
-        kinds = torch.tensor([*(names.index(name) if name in names else ABSENT - 1 for name in LESIONS), ABSENT])[
-            lesions[:, 0]
-        ]
+        as_kind = torch.tensor([*(names.index(name) if name in names else ABSENT - 1 for name in LESIONS), ABSENT])
+        kinds = as_kind[lesions[:, 0]]
         first, past = fields.regions.extents[torch.arange(len(lesions)), lesions[:, 1]].T
         for _, row, column in lesions[(kinds >= 0) & ((lesions[:, 2] < first) | (lesions[:, 2] >= past))].tolist():
             raise DprimeError(
