@@ -56,8 +56,7 @@ def test_the_splits_of_one_volume_see_no_tissue_in_common(labels, tmp_path):
     after = fields("without.nii.gz", np.minimum(labels, 1))  # the gland lies in the test band
     changed = [float((before[split].images - after[split].images).abs().max()) for split in SPLITS]
     assert max(changed[:2]) < 1e-4 and changed[2] > 0.05
-    rows = [before[split].regions.mask(CPU)[0].any(1).nonzero() for split in SPLITS]
-    assert rows[1].min() - rows[0].max() >= 10 and rows[2].min() - rows[1].max() >= 10
+    assert sum(before[split].images.shape[1] for split in SPLITS) <= 120 - 2 * 10  # millimetres, less two gaps
 
 
 @pytest.fixture

@@ -37,3 +37,6 @@ def test_a_stamp_at_a_corner_wraps_or_is_cut_off(periodic):
     assert not images[0].any() and images[1].sum() == (stamp.sum() if periodic else stamp[0, 1:, 2:].sum())
     if periodic:
         assert torch.equal(cut(images, torch.tensor([1]), torch.tensor([[-1, -2]]), 5, periodic=True)[:, :3], stamp)
+    else:
+        patch = cut(images, torch.tensor([1]), torch.tensor([[-7, -2]]), 16, periodic=False)[0]
+        np.testing.assert_array_equal(patch, np.pad(images[1], ((7, 3), (2, 6)), "symmetric"))

@@ -12,6 +12,7 @@ from dprime.breast.phantom import BreastPhantom
 from dprime.breast.tomosynthesis import Tomosynthesis
 from dprime.breast.volume import FAT, Volume
 from dprime.chunks import Split
+from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.search.fields import Fields
 from dprime.search.regions import Regions
@@ -22,6 +23,7 @@ EQUALISATION = 0.85  # as in clinical images, most of the fall in thickness towa
 # One volume is cut into bands along the chest wall. The gaps, at least 10 mm, pass the blur between depths.
 BANDS: dict[Split, tuple[float, float]] = {"train": (0.0, 0.36), "validation": (0.36, 0.62), "test": (0.62, 1.0)}
 GAP_MM = 10.0
+SMALLEST_BAND = 16  # rows
 
 
 class Scanned:
@@ -98,8 +100,12 @@ class VolumeSlices(Scanned):
         length = min(self.volume.attenuation.shape[1] * self.volume.spacing[1], self.scanner.height * self.pixel)
         y = self.scanner.pixels(device)[0]
         low, high = ((share - 0.5) * length for share in BANDS[split])
-        band = (y >= low + GAP_MM / 2) & (y < high - GAP_MM / 2)
-        first, last = band.byte().argmax(), len(y) - 1 - band.flip(0).byte().argmax()
-        images = images[:, torch.arange(len(y), device=device).clamp(first, last)]  # its edge rows, repeated outward
+        rows = ((y >= low + GAP_MM / 2) & (y < high - GAP_MM / 2)).nonzero()[:, 0]
+        if len(rows) < SMALLEST_BAND:
+            raise DprimeError(
+                f"{self.file} leaves {len(rows)} rows for its {split} band, and it needs {SMALLEST_BAND}. Lower "
+                "'pixel'."
+            )
+        rows = rows[: len(rows) // 4 * 4]  # so that they can be averaged down
         cases = torch.arange(self.chunk) + chunk * self.chunk
-        return Fields(images, Regions.spanning(inside & band[:, None]), depths, cases)
+        return Fields(images[:, rows], Regions.spanning(inside[:, rows]), depths, cases)

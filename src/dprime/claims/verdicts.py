@@ -63,6 +63,8 @@ def judge(claims: Sequence[Claim], results: Results) -> Iterator[dict[str, objec
             if contrasts
             else f"Not tested: it needs {claim.needs}."
         )
+        if verdict == FAILS and all(each.expected in ("higher", "lower") for each in contrasts):
+            evidence += f" Where it fails, any change that way is under the margin of {results.margin:.0%}."
         if verdict == FAILS and claim.if_it_fails:
             evidence += f" {claim.if_it_fails}"
         yield {"claim": claim.text, "verdict": verdict, "evidence": evidence, "section": claim.section, "level": level}
@@ -85,6 +87,8 @@ def _evidence(usable: list[tuple[Contrast, Change]], decisions: list[str], verdi
 def percent(change: Change) -> str:
     if not math.isfinite(change.high):
         return "no bound on the change"
+    if change.low > 1:
+        return "{:.3g} times ({:.3g} to {:.3g})".format(*(1 + value for value in change))
     digits = 1 if abs(change.high - change.low) > 0.004 else 2
-    estimate, low, high = (f"{100 * value:+.{digits}f}" for value in change)
+    estimate, low, high = (f"{100 * value:+z.{digits}f}" for value in change)
     return f"{estimate}% ({low} to {high})"

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from dprime.degradation.blur import blur_radius, gaussian_blur
 from dprime.degradation.noise import add_noise
+from dprime.errors import DprimeError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,10 @@ class ImagingSystem:
         blurred = gaussian_blur(objects, sd=self.blur_sd)
         if self.downsampling == 1:
             return self.high_resolution(blurred, generator, twins=twins)
+        if any(side % self.downsampling for side in objects.shape[-2:]):
+            raise DprimeError(
+                f"Images of {tuple(objects.shape[-2:])} pixels cannot be averaged down by {self.downsampling}."
+            )
         measured = self.high_resolution(F.avg_pool2d(blurred, self.downsampling), generator, twins=twins)
         planes = measured.reshape(-1, 1, *measured.shape[-2:])
         return F.interpolate(planes, objects.shape[-2:], mode="bilinear", align_corners=False).view(objects.shape)

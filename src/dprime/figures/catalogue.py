@@ -191,13 +191,15 @@ FIGURES = (
 )
 
 
-def _search_figures(study: str) -> list[Figure]:
-    performance = (
-        "The lesion amplitude that each observer needs to reach the same proportion correct (lower is better), and "
-        "its efficiency: the square of the ideal observer's amplitude over its own. "
-        "Where amplitudes are not matched, the proportion correct at one amplitude. Open marks are published "
-        "values, from other images. "
-    )
+def _search_figures(study: str, matched: bool) -> list[Figure]:
+    performance = "How often each observer answers rightly, all at the same lesion amplitude. "
+    if matched:
+        performance = (
+            "The lesion amplitude that each observer needs to reach the same proportion correct (lower is better), "
+            "and its efficiency: the square of the ideal observer's amplitude over its own. "
+        )
+    if study in ("search_noise", "search_breast"):
+        performance += "Open circles are the paper's published values, from other images. "
     curves = (
         "Proportion correct against the lesion's amplitude, where that was varied, and the localisation ROC at the "
         "reference amplitude: how often a lesion is both called and pointed at, against false alarms. "
@@ -224,8 +226,9 @@ def _search_figures(study: str) -> list[Figure]:
 def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
     design = settings["designs"][study]
     if settings["tasks"][design["task"]]["kind"] == "search":
+        matched = any(lesion["matched_pc"] for lesion in settings["tasks"][design["task"]]["lesions"].values())
         scans = any("training" not in settings["search_observers"][name] for name in design["observers"])
-        return [figure for figure in _search_figures(study) if scans or not figure.requires]
+        return [figure for figure in _search_figures(study, matched) if scans or not figure.requires]
     if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
         return [
             Figure(

@@ -61,7 +61,7 @@ def _circle(axes: Axes, location: NDArray[Any], radius: float) -> None:
 
 
 def _about(image: NDArray[Any], centre: Any, reach: int) -> NDArray[Any]:
-    return np.pad(image, reach, mode="edge")[
+    return np.pad(image, reach, constant_values=np.nan)[
         centre[0] : centre[0] + 2 * reach + 1, centre[1] : centre[1] + 2 * reach + 1
     ]
 

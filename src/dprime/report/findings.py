@@ -65,7 +65,7 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         verdicts = Counter(row["verdict"] for row in rows)
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
-        span = " to ".join(dict.fromkeys(f"{value:+.3f}" for value in (min(differences), max(differences))))
+        span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
         unlearned = sum(row["learned"] == "False" for row in rows)
         yield (
             f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} "

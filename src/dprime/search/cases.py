@@ -27,10 +27,10 @@ class Cases:
 
 
 def cut(images: Tensor, sources: Tensor, corners: Tensor, size: int, *, periodic: bool) -> Tensor:
-    """Square patches of `images[sources]`. Past its edges an image wraps round, or repeats its edge pixels."""
+    """Square patches of `images[sources]`. Past its edges an image wraps round, or is mirrored."""
     spans = corners.to(images.device)[..., None] + torch.arange(size, device=images.device)
     rows, columns = (
-        span % n if periodic else span.clamp(0, n - 1)
+        span % n if periodic else torch.minimum(span % (2 * n), (-1 - span) % (2 * n))
         for span, n in zip(spans.unbind(1), images.shape[1:], strict=True)
     )
     return images[sources.to(images.device)[:, None, None], rows[:, :, None], columns[:, None]]
