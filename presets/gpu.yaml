@@ -81,7 +81,7 @@ search_observers:
       images: 1000
       validation_images: 100
       patch: 192
-      gains: [1, 2]
+      gains: [1, 4]
       batch: 16
       stages: [{layers: heads, steps: 100, learning_rate: 0.001}, {layers: all, steps: 700, learning_rate: 0.0003}]
       optimiser: adam

@@ -80,7 +80,7 @@ search_observers:
       images: 2000
       validation_images: 20
       patch: 96
-      gains: [1, 2]
+      gains: [1, 4]
       batch: 4
       stages: [{layers: heads, steps: 50, learning_rate: 0.001}, {layers: all, steps: 150, learning_rate: 0.0002}]
       optimiser: adam

@@ -78,7 +78,7 @@ search_observers:
       images: 8
       validation_images: 4
       patch: 64
-      gains: [1, 2]
+      gains: [1, 4]
       batch: 2
       stages: [{layers: heads, steps: 1, learning_rate: 0.0001}, {layers: all, steps: 1, learning_rate: 0.0001}]
       optimiser: adam

@@ -34,6 +34,11 @@ def _is_breast(source: Source) -> bool:
     return source.settings["task"]["task"]["background"]["kind"] != "power_law"
 
 
+def _is_phantom(source: Source) -> bool:
+    """Our phantom's slices are tall, and need taller panels."""
+    return source.settings["task"]["task"]["background"]["kind"] == "breast_phantom"
+
+
 def _show_field(axes: Axes, image: NDArray[Any], source: Source) -> None:
     """A breast is shown in a window on its own grey levels, and without the empty air beyond it."""
     low, high = np.quantile(image, [0.002, 0.999])
@@ -68,7 +73,7 @@ def _about(image: NDArray[Any], centre: Any, reach: int) -> NDArray[Any]:
 
 def stimuli(source: Source) -> Figure:
     groups = _versions(source)
-    figure, grid = panels(len(groups), 4, size=(2.5, 5 if _is_breast(source) and len(groups) < 3 else 2.4))
+    figure, grid = panels(len(groups), 4, size=(2.5, 5 if _is_phantom(source) and len(groups) < 3 else 2.4))
     for (whole, enlarged, alone, power), (label, (row, *_)) in zip(grid, groups.items(), strict=True):
         folder = source.folder(row, "images")
         store, record, spectra = Store(folder), read_record(folder), np.load(folder / "spectra.npz")
@@ -87,7 +92,7 @@ def stimuli(source: Source) -> Figure:
         whole.set(ylabel=label, title="Test case")
         enlarged.set_title("Enlarged")
         alone.set_title("The lesion alone")
-    if source.settings["task"]["task"]["background"]["kind"] == "breast_phantom":
+    if _is_phantom(source):
         figure.suptitle("Slices of our own phantom, a stand-in for the paper's")
     return figure
 
@@ -112,7 +117,7 @@ def responses(source: Source) -> Figure:
     """Of the last version, which is the restored one where there is one."""
     groups = {label: rows for label, rows in _versions(source).items() if rows[0]["images"] == source.versions[-1]}
     figure, grid = panels(
-        max(map(len, groups.values())), len(OUTCOMES) * len(groups), size=(1.6, 3.5 if _is_breast(source) else 1.6)
+        max(map(len, groups.values())), len(OUTCOMES) * len(groups), size=(1.6, 3.5 if _is_phantom(source) else 1.6)
     )
     for axes in grid.flat:
         axes.set(xticks=[], yticks=[], frame_on=False)

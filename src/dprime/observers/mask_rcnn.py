@@ -44,7 +44,7 @@ class MaskRCNNObserver(SearchNetwork):
         self.backbone, self.mixed_precision = backbone, mixed_precision
         # The heads' batches change size at every step, and tuning cuDNN for each would take most of the time.
         torch.backends.cudnn.benchmark = False
-        self.input = SplitLocalMean((2.0, 8.0))  # three channels, in place of colours
+        self.input = SplitLocalMean((0.8, 4.0))  # three channels, in place of colours
         # ImageNet's statistics stay fixed, as batches are small. Random weights have none to fix.
         random = backbone == "random"
         trunk = resnet50(norm_layer=nn.BatchNorm2d if random else FrozenBatchNorm2d)
@@ -109,9 +109,11 @@ class MaskRCNNObserver(SearchNetwork):
         # The heads give their losses only in training mode. Unlike the backbone, they keep no statistics.
         heads = nn.ModuleList([self.detector.rpn, self.detector.roi_heads]).train()
         try:
-            return torch.stack([*self._detect(images, truths).values()]).sum()
+            losses = self._detect(images, truths)
         finally:
             heads.train(self.training)
+        # The second stage's losses rise as it is sent harder regions, so by them an untrained network would win.
+        return torch.stack([*losses.values()]).sum() if self.training else losses["loss_objectness"]
 
     def _detect(self, images: Tensor, truths: list[dict[str, Tensor]] | None = None) -> Any:
         batch, truths = self.detector.transform(list(self.input(images)), truths)
