@@ -20,8 +20,7 @@ def _find(results: Results, observer: str, signal: str) -> Outcome | None:
 
 
 def _name(outcome: Outcome) -> str:
-    random = outcome.record.get("network", {}).get("backbone") == "random"
-    return f"{outcome.observer}{' from random weights' * random} ({outcome.variables['signal']})"
+    return f"{outcome.observer}{' from random weights' * outcome.from_random_weights} ({outcome.variables['signal']})"
 
 
 def _between(

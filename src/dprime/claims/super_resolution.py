@@ -6,9 +6,8 @@ from functools import partial
 from dprime.claims.contrasts import against_lr, end_to_end, in_decay, in_dprime, in_fidelity, restored, stepwise
 from dprime.claims.verdicts import Claim, Contrast, Expectation
 from dprime.statistics.comparison import dprime_change
+from dprime.tables.published import PAPER_TRAINING_IMAGES
 from dprime.tables.results import MEASURES, Outcome, Results
-
-PAPER_TRAINING_IMAGES = 50_000  # in its figure 14
 
 
 def _fidelity_improves(results: Results) -> Iterator[Contrast]:

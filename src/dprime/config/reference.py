@@ -1,13 +1,14 @@
 """The reference of all settings, as Markdown, from their types and the presets."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
 from dprime.config.load import load_config
+from dprime.config.schema import Preset
 
-PRESETS = ("smoke", "quick", "gpu", "paper")
+PRESETS = get_args(Preset)
 INTRODUCTION = """# Settings
 
 Written by `make reference`. [Usage](usage.md#changing-settings) says how to set these.

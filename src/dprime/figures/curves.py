@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 
 from dprime.figures.source import Source
 from dprime.figures.style import COLOURS, MARKERS, add_legend, colour, mark_unlearned, panels, version_label
+from dprime.tables.published import PAPER_TRAINING_IMAGES
 from dprime.words import name_of
-
-PAPER_TRAINING_IMAGES = 50_000
 
 
 def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *, log: bool = False) -> None:

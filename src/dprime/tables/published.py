@@ -10,6 +10,7 @@ PUBLISHED = {
     ("observer_capacity", "srcnn", "ssim"): (0.9973, 0.0002, "table 2"),
     ("network_depth", "lr", "mse"): (0.4369, None, "figure 10"),
 }
+PAPER_TRAINING_IMAGES = 50_000  # of the observers in its figure 14
 
 # Jonnalagadda et al. (2020), by (signal, observer). Its CNN is a Mask R-CNN, and its ideal observer our `ideal_max`.
 PUBLISHED_SEARCH = {

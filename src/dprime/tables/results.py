@@ -50,6 +50,10 @@ class Outcome:
     sweep: dict[str, Roc] = field(default_factory=dict)  # at the largest and the smallest lambda
     search: Searched | None = None
 
+    @property
+    def from_random_weights(self) -> bool:
+        return self.record.get("network", {}).get("backbone") == "random"
+
 
 @dataclass
 class Results:

@@ -45,7 +45,7 @@ def search(results: Results) -> Rows:
             )
         dprimes = outcome.record.get("known_location_dprimes", [])
         notes = {
-            "from random weights": outcome.record.get("network", {}).get("backbone") == "random",
+            "from random weights": outcome.from_random_weights,
             "has not learned": not outcome.learned,
             "did not reach the matched PC": searched.target and not matched,
             "not ideal on these images": outcome.observer.startswith("ideal") and not searched.version["known"],
