@@ -7,6 +7,12 @@ from dprime.plan.conditions import conditions
 from dprime.simulation.task import Task
 
 
+@pytest.fixture(autouse=True)
+def seeded_layers():
+    """Layers built in a test draw their weights from torch's global generator."""
+    torch.manual_seed(0)
+
+
 @pytest.fixture
 def generator():
     return torch.Generator().manual_seed(1)

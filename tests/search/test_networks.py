@@ -65,15 +65,24 @@ def test_mask_rcnn_takes_a_local_backbone_and_its_first_stage_leaves_it_alone(no
     save_file(weights, tmp_path / "resnet50.safetensors")
     network = on_device(MaskRCNNObserver(backbone=str(tmp_path / "resnet50.safetensors"), regions=4), CPU)
     network.start()
-    head = network.detector.rpn.head.cls_logits.weight.clone()
+    detector, seen = network.detector, []
+
+    def note_weights(*_):
+        """Before each batch, since training ends by going back to its best weights, which may be its first."""
+        untouched = all(
+            torch.equal(value, weights[name]) for name, value in detector.backbone.body.state_dict().items()
+        )
+        seen.append((untouched, detector.rpn.head.cls_logits.weight.clone()))
+
+    detector.backbone.register_forward_pre_hook(note_weights)
     training = {"patch": None, "batch": 2, "validation_images": 2, "optimiser": "sgd", "cosine_decay": False}
     train_search_network(
         network,
         noise("mass", (64, 64)),
         TRAINING | training | {"stages": [{"layers": "heads", "steps": 2, "learning_rate": 1e-4}]},
     )
-    assert all(torch.equal(value, weights[name]) for name, value in network.detector.backbone.body.state_dict().items())
-    assert not torch.equal(head, network.detector.rpn.head.cls_logits.weight)
+    assert all(untouched for untouched, _ in seen)
+    assert not torch.equal(seen[0][1], seen[-1][1])
 
 
 def test_a_backbone_that_cannot_be_had_is_an_error_and_never_random_weights(tmp_path):
