@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Field
 
 from dprime.chunks import CHUNK
 from dprime.config.base import Count, Name, Positive, Section, Whole, listed
-from dprime.config.networks import LinearTraining, Observer, Restorer
+from dprime.config.observers import LinearTraining, Observer
+from dprime.config.restorers import Restorer
 from dprime.config.search import SearchObserver, SearchTask
 from dprime.config.tasks import ClusteredLumpy, Task
 
