@@ -1,7 +1,13 @@
+import os
+import subprocess
+import sys
+
+import pandas as pd
 import pytest
 import torch
 
 from dprime.config.load import load_config
+from dprime.paths import PIPELINE
 from dprime.plan.chain import Chain
 from dprime.plan.conditions import conditions
 from dprime.simulation.task import Task
@@ -27,3 +33,41 @@ def make_task():
         return Task(Chain(condition, 0).task, torch.device("cpu"), repeat=repeat)
 
     return make
+
+
+class Installation:
+    """dprime installed into a folder that comes before the checkout on Python's path."""
+
+    def __init__(self, source, folder):
+        self.site, self.folder = folder / "site", folder / "an empty földer"
+        self.folder.mkdir()
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", self.site]
+        subprocess.run([*pip, source], check=True, capture_output=True)
+
+    def __call__(self, *arguments, status=0):
+        command = [sys.executable, self.site / "bin" / "dprime", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(self.site)}
+        result = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        assert result.returncode == status, result.stderr[-3000:]
+        return result.stdout + result.stderr
+
+    def table(self, name):
+        return pd.read_csv(self.folder / f"results/smoke/tables/{name}.csv")
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=PIPELINE, check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def install(wheel, tmp_path_factory):
+    """Makes an `Installation`, for fixtures of any scope."""
+    return lambda source=wheel: Installation(source, tmp_path_factory.mktemp("installed"))
+
+
+@pytest.fixture
+def fresh(install):
+    return install()

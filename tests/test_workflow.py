@@ -1,14 +1,11 @@
 """The workflow as users meet it: installed, and run in an empty folder."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 import SimpleITK as sitk
 from PIL import Image
@@ -20,43 +17,11 @@ from dprime.plan.jobs import Plan
 SMOKE = ("--cores", "2", "--config", "preset=smoke")
 
 
-class Installation:
-    """dprime installed into a folder that comes before the checkout on Python's path."""
-
-    def __init__(self, source, folder):
-        self.site, self.folder = folder / "site", folder / "an empty földer"
-        self.folder.mkdir()
-        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", self.site]
-        subprocess.run([*pip, source], check=True, capture_output=True)
-
-    def __call__(self, *arguments, status=0):
-        command = [sys.executable, self.site / "bin" / "dprime", *arguments]
-        environment = os.environ | {"PYTHONPATH": str(self.site)}
-        result = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
-        assert result.returncode == status, result.stderr[-3000:]
-        return result.stdout + result.stderr
-
-    def table(self, name):
-        return pd.read_csv(self.folder / f"results/smoke/tables/{name}.csv")
-
-
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=PIPELINE, check=True)
-    return next(folder.glob("*.whl"))
-
-
-@pytest.fixture(scope="module")
-def finished(wheel, tmp_path_factory):
-    dprime = Installation(wheel, tmp_path_factory.mktemp("smoke"))
+def finished(install):
+    dprime = install()
     dprime.output = dprime("run", *SMOKE)
     return dprime
-
-
-@pytest.fixture
-def fresh(wheel, tmp_path):
-    return Installation(wheel, tmp_path)
 
 
 def test_a_run_ends_with_its_findings_and_its_outputs(finished):
@@ -228,12 +193,12 @@ def test_training_that_diverges_fails_with_its_cause(fresh):
 
 
 @pytest.mark.slow
-def test_it_runs_when_installed_from_a_git_url(tmp_path):
+def test_it_runs_when_installed_from_a_git_url(install, tmp_path):
     repository = shutil.copytree(PIPELINE, tmp_path / "repository", ignore=shutil.ignore_patterns(".*", "results"))
     git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "test"]):
         subprocess.run([*git, *arguments], check=True, capture_output=True)
-    dprime = Installation(f"git+{repository.as_uri()}", tmp_path)
+    dprime = install(f"git+{repository.as_uri()}")
     dprime("run", *SMOKE, "studies=[network_depth]")
     commit = subprocess.run([*git, "rev-parse", "HEAD"], capture_output=True, text=True).stdout.strip()
     assert commit in (dprime.folder / "results/smoke/report.html").read_text()

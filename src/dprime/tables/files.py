@@ -1,6 +1,7 @@
 """Tables as CSV files."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ TABLES = (
     "spectra",
     "training",
 )
+# What a spreadsheet would run: a cell that starts like a formula, and is not a number.
+FORMULA = r"(?![+-](\d+\.?\d*|\.\d+|inf)(e[+-]?\d+)?\Z)\s*[=+@-]"
 
 
 def write_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
@@ -31,17 +34,26 @@ def write_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
-        writer.writerows(
-            {key: f"{value:.8g}" if isinstance(value, float) else value for key, value in row.items()} for row in rows
-        )
+        writer.writerows({key: cell(value) for key, value in row.items()} for row in rows)
+
+
+def cell(value: Any) -> Any:
+    """An apostrophe keeps text that starts like a formula as text."""
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
 
 
 def read_table(folder: Path | str, name: str) -> list[dict[str, str]]:
     """The rows, as text."""
     with Path(folder, f"{name}.csv").open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+        return [
+            {key: re.sub(f"^'(?={FORMULA})", "", text) for key, text in row.items()} for row in csv.DictReader(file)
+        ]
 
 
 def merge_tables(studies: Sequence[Path], output: Path) -> None:
+    """A study writes only the tables that it has rows for."""
     for name in TABLES:
-        write_table(output / f"{name}.csv", (row for folder in studies for row in read_table(folder, name)))
+        written = [folder for folder in studies if (folder / f"{name}.csv").exists()]
+        write_table(output / f"{name}.csv", (row for folder in written for row in read_table(folder, name)))
