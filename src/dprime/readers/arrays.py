@@ -1,0 +1,180 @@
+"""Arrays in general-purpose files. Each library is imported when its format is met."""
+
+import math
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from dprime.errors import DprimeError
+
+Index = tuple[slice, ...]
+
+
+@dataclass
+class Array:
+    shape: tuple[int, ...]
+    read: Callable[[Index], Any]
+    # Where the format keeps its cases: first or last by custom, first for certain (pages), or anywhere.
+    cases: Literal["first", "last", "pages"] | None = None
+    spacing: Sequence[float] = ()  # along each axis
+
+    @classmethod
+    def of(cls, values: Any, cases: Literal["first", "last", "pages"] | None = None) -> "Array":
+        return cls(tuple(values.shape), values.__getitem__, cases)
+
+
+def chosen(shapes: dict[str, Sequence[int]], dataset: str | None, what: str = "dataset") -> str:
+    """The name asked for, or else the only one that can hold images."""
+    images = [name for name, shape in shapes.items() if sum(size > 1 for size in shape) >= 2]
+    if dataset is None and len(images) == 1:
+        return images[0]
+    if dataset is not None and dataset.strip("/") in shapes:
+        return dataset.strip("/")
+    if not images:
+        raise DprimeError("it holds no array of images.")
+    names = ", ".join(f"{name} {tuple(shapes[name])}" for name in images[:12]) + ", ..." * (len(images) > 12)
+    problem = f"which {what} is meant?" if dataset is None else f"there is no {what} {dataset!r}."
+    raise DprimeError(f"{problem} Name one of: {names}.")
+
+
+def npy(path: Path, dataset: str | None) -> Array:
+    # Mapped anew for each part, so that what has been read leaves memory.
+    return Array(np.load(path, mmap_mode="r").shape, lambda index: np.load(path, mmap_mode="r")[index])
+
+
+def raw(path: Path, shape: Sequence[int], dtype: str) -> Array:
+    try:
+        kind = np.dtype(dtype)
+    except TypeError:
+        raise DprimeError(f"{dtype!r} is not a dtype, such as float32, uint16, or >i2 for big-endian.") from None
+    if len(shape) not in (2, 3) or min(shape) < 1:
+        raise DprimeError(f"the shape must be rows and columns, or cases, rows and columns, not {tuple(shape)}.")
+    size, each = path.stat().st_size, math.prod(shape[-2:]) * kind.itemsize
+    if not size or size % each or (len(shape) == 3 and size != shape[0] * each):
+        raise DprimeError(
+            f"its {size:,} bytes are {size / each:g} images of {shape[-2]} x {shape[-1]} {kind.name}. It is "
+            "truncated, or has another shape or dtype."
+        )
+    whole = (size // each, *shape[-2:])
+    return Array(whole, lambda index: np.memmap(path, kind, "r", shape=whole)[index], "pages")
+
+
+def npz(path: Path, dataset: str | None) -> Array:
+    def header(file: Any) -> Any:
+        old = np.lib.format.read_magic(file) == (1, 0)
+        return (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(file)
+
+    with zipfile.ZipFile(path) as archive:
+        shapes = {name.removesuffix(".npy"): header(archive.open(name))[0] for name in archive.namelist()}
+        name = chosen(shapes, dataset)
+        member = archive.open(f"{name}.npy")  # stays open, so that a compressed one is unpacked just once a pass
+    shape, by_columns, kind = header(member)
+    first, each = member.tell(), math.prod(shape[1:]) * kind.itemsize
+    whole = cache(lambda: np.load(path)[name])
+
+    def read(index: Index) -> Any:
+        if by_columns or index[0].start is None:
+            return whole()[index]
+        member.seek(first + index[0].start * each)
+        return np.frombuffer(member.read((index[0].stop - index[0].start) * each), kind).reshape(-1, *shape[1:])
+
+    return Array(shape, read)
+
+
+def hdf5(path: Path, dataset: str | None) -> Array:
+    import h5py
+
+    shapes: dict[str, Sequence[int]] = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: shapes.update({name: getattr(item, "shape", None) or ()}))
+    name = chosen({name: shape for name, shape in shapes.items() if not name.startswith("#")}, dataset)
+
+    def read(index: Index) -> Any:
+        with h5py.File(path) as file:
+            return file[name][index]
+
+    return Array(tuple(shapes[name]), read)
+
+
+def mat(path: Path, dataset: str | None) -> Array:
+    """With the axes as MATLAB shows them."""
+    import h5py
+
+    if h5py.is_hdf5(path):  # version 7.3, which stores them reversed
+        stored = hdf5(path, dataset)
+        return Array(stored.shape[::-1], lambda index: stored.read(index[::-1]).T, "last")
+    from scipy.io import loadmat, whosmat
+
+    name = chosen({name: shape for name, shape, _ in whosmat(path)}, dataset, "variable")
+    return Array.of(loadmat(path, variable_names=[name])[name], "last")
+
+
+def zarr_array(path: Path, dataset: str | None) -> Array:
+    import zarr
+
+    node = zarr.open(path, mode="r")
+    if isinstance(node, zarr.Group):
+        members: Iterable[tuple[str, Any]] = node.members(max_depth=None)
+        node = node[chosen({name: getattr(item, "shape", ()) for name, item in members}, dataset)]
+    return Array.of(node)
+
+
+def grey(values: Any) -> Any:
+    """Of pixels whose last axis is colour, as programs often save grey pictures."""
+    colours = values[..., : 3 if values.shape[-1] > 2 else 1]
+    if (colours != colours[..., :1]).any():
+        raise DprimeError("it is in colour. Save the grey values themselves.")
+    return colours[..., 0]
+
+
+def png(path: Path, dataset: str | None) -> Array:
+    from PIL import Image
+
+    def read(index: Index) -> Any:
+        with Image.open(path) as image:
+            values = np.asarray(image.convert("RGB") if image.mode == "P" else image)
+        return grey(values) if values.ndim == 3 else values
+
+    with Image.open(path) as image:
+        return Array(image.size[::-1], read)
+
+
+def tiff(path: Path, dataset: str | None) -> Array:
+    import logging
+
+    import tifffile
+
+    class Refuse(logging.Filter):
+        """tifffile only logs a broken chain of pages, and goes on with those before the break."""
+
+        def filter(self, record: logging.LogRecord) -> bool:
+            if record.levelno >= logging.ERROR:
+                raise OSError(record.getMessage())
+            return False
+
+    tifffile.logger().addFilter(refuse := Refuse())
+    try:
+        file = tifffile.TiffFile(path)
+        pages, series = len(file.pages), file.series
+        page = file.pages.first
+    finally:
+        tifffile.logger().removeFilter(refuse)
+    if other := next((each for each in series if each.keyframe.shape != page.shape), None):
+        raise DprimeError(f"it has pages of {page.shape} and of {other.keyframe.shape}.")
+    in_colour = page.axes == "YXS"
+    if pages == 1 or len(series[0].shape) - in_colour > 3 or len(page.shape) - in_colour > 2:
+        file.close()  # one picture, or a layout that only the whole series explains
+        shape = series[0].shape[: -1 if in_colour else None]
+        whole = cache(lambda: grey(tifffile.imread(path)) if in_colour else tifffile.imread(path))
+        return Array(shape, lambda index: (whole if len(shape) > 2 else whole.__wrapped__)()[index], "first")
+
+    def read(index: Index) -> Any:
+        values = np.stack([file.pages[number].asarray() for number in range(pages)[index[0]]])
+        return (grey(values) if in_colour else values)[(slice(None), *index[1:])]
+
+    return Array((pages, *page.shape[:2]), read, "first")
