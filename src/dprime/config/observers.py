@@ -1,11 +1,13 @@
 """Settings of the observers of a detection task, and of their training."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from dprime.config.base import Count, Images, Name, Positive, Section, Whole, listed
+from dprime.config.base import Count, Images, Name, NonNegative, Positive, Section, Whole, listed
 from dprime.config.networks import Blocks, Filters, Training
+
+GABOR_FREQUENCIES = (3 / 256, 3 / 128, 3 / 64, 3 / 32, 3 / 16, 3 / 8)
 
 
 class LinearTraining(Section):
@@ -39,12 +41,61 @@ class RegularisedHotelling(Section):
         return self
 
 
-class GaborCHO(Section):
+class Channelised(Section):
+    internal_noise: NonNegative = 0
+    """Noise added to each channel's output, as a share of that output's variance."""
+
+
+class GaborCHO(Channelised):
     kind: Literal["gabor_cho"]
-    frequencies: list[Annotated[Positive, Field(le=0.5)]] = Field(min_length=1, max_length=32)
+    frequencies: list[Annotated[Positive, Field(le=0.5)]] = Field(list(GABOR_FREQUENCIES), min_length=1, max_length=32)
     """Centres of the one-octave bands, in cycles a pixel."""
-    orientations: Whole = Field(ge=1, le=32)
+    orientations: Whole = Field(5, ge=1, le=32)
     """Evenly spaced orientations, each with two phases."""
+
+
+class LaguerreGaussCHO(Channelised):
+    kind: Literal["laguerre_gauss_cho"]
+    channels: Whole = Field(5, ge=1, le=50)
+    """Orders of the Laguerre polynomial, from 0."""
+    width: Annotated[Positive, Field(ge=0.5)] | None = None
+    """a in exp(-pi r^2 / a^2), in pixels. If null, fitted to the signal, or a quarter of the region without one."""
+
+
+class DifferenceOfGaussiansCHO(Channelised):
+    kind: Literal["dog_cho"]
+    channels: Whole = Field(10, ge=1, le=50)
+    """The defaults are Abbey and Barrett's dense channels."""
+    sigma: Positive = Field(0.005, le=0.5)
+    """Channel j has the SD sigma ratio^j, in cycles a pixel."""
+    ratio: Positive = Field(1.4, gt=1, le=10)
+    """See `sigma`."""
+    bandwidth: Positive = Field(1.67, gt=1)
+    """Q: the wider Gaussian's SD over the narrower's."""
+
+
+class NPW(Channelised):
+    kind: Literal["npw"]
+
+
+class NPWE(Channelised):
+    kind: Literal["npwe"]
+    alpha: NonNegative = Field(1.3, le=10)
+    """The eye filter is rho^alpha exp(-beta rho^gamma), rho in cycles a degree. By default it peaks at 4."""
+    beta: NonNegative = 0.0406
+    """See `alpha`."""
+    gamma: Positive = Field(2, le=10)
+    """See `alpha`."""
+    pixels_per_degree: Positive = Field(35, le=10_000)
+    """Of the display. 35 is for pixels of 0.25 mm at 50 cm."""
+
+
+class OwnObserver(Channelised):
+    kind: Literal["python"]
+    source: str
+    """`file.py:name` or `module:name` of a function from images to scores, or to channel outputs."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Its keyword arguments."""
 
 
 class ObserverTraining(Training):
@@ -69,4 +120,5 @@ class ResNet(Section):
     training: ObserverTraining
 
 
-Observer = Annotated[Hotelling | RegularisedHotelling | GaborCHO | ResNet, Field(discriminator="kind")]
+Reader = GaborCHO | LaguerreGaussCHO | DifferenceOfGaussiansCHO | NPW | NPWE | OwnObserver  # of users' images too
+Observer = Annotated[Hotelling | RegularisedHotelling | Reader | ResNet, Field(discriminator="kind")]

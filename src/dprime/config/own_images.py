@@ -1,11 +1,12 @@
 """Settings of users' own images."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, FilePath, model_validator
 
-from dprime.config.base import Count, Section, Whole
+from dprime.config.base import Count, Name, Positive, Real, Section, Whole
+from dprime.config.observers import Reader
 
 
 def _exists(path: Path) -> Path:
@@ -39,3 +40,92 @@ class StackFile(Section):
     @classmethod
     def _from_path(cls, data: Any) -> Any:
         return split_dataset(str(data)) if isinstance(data, str | Path) else data
+
+
+def _not_zero(value: float) -> float:
+    if not value:
+        raise ValueError("it must not be 0")
+    return value
+
+
+NotZero = Annotated[Real, AfterValidator(_not_zero)]
+
+
+class Scale(Section):
+    offset: Real = 0
+    """The grey level is slope x stored value + offset."""
+    slope: NotZero = 1
+    """See `offset`."""
+    pixel: Positive | None = None
+    """The pixel size in mm, if the files lack it or have it wrong."""
+
+
+class OwnVersion(Scale):
+    absent: StackFile
+    present: StackFile
+    cases: FilePath | None = None
+    """A table with the columns `label` and `case`, and a row for each image, in order within each class."""
+
+
+class Place(Section):
+    centres: list[tuple[Real, Real]] = Field(default_factory=list, max_length=1000)
+    """Row and column of each place where the signal may be, from 0. By default, the image's centre."""
+    size: Annotated[Whole, Field(ge=2, le=1024)] | None = None
+    """The region's side, in pixels of the first version. By default, the whole image."""
+    disc: Annotated[Positive, Field(ge=0.5)] | None = None
+    """The known signal is a disc of this diameter, in the same pixels."""
+    contrast: NotZero | None = None
+    """The disc's grey level over its background's: negative for a dark one."""
+    learn_signal: bool = False
+    """Take the signal's shape from the training images. A known one then only places and sizes the channels."""
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        if len(self.centres) > 1 and not self.size:
+            raise ValueError("several centres need a size")
+        if self.contrast and not self.disc:
+            raise ValueError("a contrast needs a disc")
+        return self
+
+
+class OwnRegion(Place):
+    signal: StackFile | None = None
+    """An image of the known signal, as large as the region or as the first version's images."""
+
+    @model_validator(mode="after")
+    def _check_signal(self) -> Self:
+        if self.signal and self.disc:
+            raise ValueError("give the signal as an image or as a disc, not both")
+        return self
+
+
+class OwnImages(Section):
+    kind: Literal["images"]
+    versions: dict[Name, OwnVersion] = Field(min_length=1)
+    regions: dict[Name, OwnRegion] = Field({"whole": OwnRegion()}, min_length=1)
+    paired: bool = False
+    """The versions show the same cases, in the same order."""
+    reference: Name | None = None
+    """The version against which MSE, PSNR and SSIM are measured. It may have one noise-free image a class."""
+    data_range: Positive | None = None
+    """The data range of PSNR and SSIM."""
+
+    @model_validator(mode="after")
+    def _check_reference(self) -> Self:
+        if self.reference and self.reference not in self.versions:
+            raise ValueError(f"the reference must be one of the versions: {', '.join(self.versions)}")
+        if self.reference and not self.data_range:
+            raise ValueError("a reference needs data_range, the range of grey levels that PSNR and SSIM assume")
+        return self
+
+
+class Decision(Section):
+    """What `evaluate` is told, and a study has elsewhere."""
+
+    paired: bool
+    margin: Positive = Field(lt=1)
+    seed: Whole = Field(ge=0)
+
+
+class Readers(Section):
+    observer: Annotated[Reader, Field(discriminator="kind")]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from dprime.errors import DprimeError
+from dprime.observers.channels import orthonormal
 
 
 class Candidates(NamedTuple):
@@ -18,6 +19,7 @@ class Candidates(NamedTuple):
     templates: Tensor  # one a row
     spectrum: Tensor  # singular values of the covariance that it inverts, largest first
     thresholds: Sequence[float] = ()  # lambda of each template, if it has one
+    noise: float = 0.0  # the SD of the internal noise on its score
 
 
 @dataclass
@@ -62,9 +64,7 @@ def regularised_templates(covariance: Tensor, mean_difference: Tensor, *, thresh
 
 def channelised_template(covariance: Tensor, mean_difference: Tensor, *, channels: Tensor) -> Tensor:
     """T' (T K T')^-1 T (mean difference), over flattened pixels. `channels` has one channel a row."""
-    # An orthonormal basis of the same channels gives the same template, without their bad conditioning.
-    _, sizes, basis = torch.linalg.svd(channels.flatten(1).to(covariance.device, torch.float64), full_matrices=False)
-    basis = basis[sizes > 1e-10 * sizes[0]]
+    basis = torch.from_numpy(orthonormal(channels.flatten(1).double().cpu().numpy())).to(covariance.device)
     pixels = _second_order(covariance, mean_difference)
     return hotelling_template(basis @ pixels.covariance @ basis.T, basis @ pixels.mean_difference) @ basis
 
@@ -75,6 +75,26 @@ def _second_order(covariance: Tensor, mean_difference: Tensor) -> SecondOrder:
             f"A covariance of shape {tuple(covariance.shape)} does not fit {mean_difference.numel()} pixels."
         )
     return SecondOrder(covariance.double(), mean_difference.flatten().double())
+
+
+def weigh_channels(outputs: SecondOrder, internal_noise: float) -> Candidates:
+    """Hotelling weights on channels' outputs, each of which gains that share of its own variance as noise."""
+    variances = outputs.covariance.diagonal()
+    scale = torch.where(variances > 0, variances.rsqrt(), 0)  # channels' variances span many decades
+    noisy = outputs.covariance + torch.diag(internal_noise * variances)
+    weights = scale * hotelling_template(noisy * scale * scale[:, None], scale * outputs.mean_difference)
+    noise = math.sqrt(internal_noise * weights.square() @ variances)
+    return Candidates(weights[None], torch.linalg.svdvals(outputs.covariance), noise=noise)
+
+
+def channelised(classes: SecondOrder, channels: Tensor, internal_noise: float) -> Candidates:
+    found = weigh_channels(
+        SecondOrder(channels @ classes.covariance @ channels.T, channels @ classes.mean_difference), internal_noise
+    )
+    if internal_noise:  # which depends on the channels themselves, not only on what they span
+        return found._replace(templates=found.templates @ channels)
+    template = channelised_template(classes.covariance, classes.mean_difference, channels=channels)
+    return found._replace(templates=template[None])
 
 
 class Hotelling:

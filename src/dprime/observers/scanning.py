@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from scipy.fft import next_fast_len
 from torch import Tensor
 
+from dprime.observers.channels import eye_filter
 from dprime.observers.gabor import gabor_channels
 from dprime.observers.hotelling import hotelling_template
 from dprime.phantoms.power_law import radial_frequency
@@ -36,7 +37,7 @@ class NPWE:
 
     def filters(self, spectra: Spectra, pixels_per_degree: float) -> Tensor:
         rho = radial_frequency(*spectra.noise.shape) * pixels_per_degree
-        return spectra.transforms * (rho**self.alpha * torch.exp(-self.beta * rho**self.gamma)) ** 2
+        return spectra.transforms * torch.from_numpy(eye_filter(rho.numpy(), self.alpha, self.beta, self.gamma)) ** 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,22 @@ from dprime.errors import DprimeError
 from dprime.statistics.roc import Roc, roc
 
 Observer = Callable[[Tensor], Tensor]
+PIXELS: Observer = torch.nn.Flatten()
 
 
 @dataclass
 class LinearObserver:
     templates: Tensor  # one, or one a row
     midpoint: Tensor
+    outputs: Observer = PIXELS  # what the templates weigh: the pixels, or a user's channels
+    noise: float = 0.0  # the SD of its internal noise
+    random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
 
     def __call__(self, images: Tensor) -> Tensor:
-        return torch.inner(images.flatten(1).double() - self.midpoint, self.templates)
+        scores = torch.inner(self.outputs(images).double() - self.midpoint, self.templates)
+        if self.noise:
+            scores += torch.from_numpy(self.random.normal(0, self.noise, scores.shape)).to(scores)
+        return scores
 
 
 @torch.no_grad()

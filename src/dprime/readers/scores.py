@@ -34,11 +34,9 @@ def read_scores(path: Path) -> ScoreTable:
             if name.lower() == "label":
                 labels = _labels(cells, table.lines)
             elif name.lower() in CASES:
-                if "" in cells:
-                    raise DprimeError(f"line {table.lines[cells.index('')]}, column {name!r}: the value is missing.")
-                cases = cells
+                cases = _cases(name, cells, table.lines)
                 notes.append(
-                    f"column {index} ({name!r}) names {len(set(cells))} cases. Rows of one case count as one cluster."
+                    f"column {index} ({name!r}) names {len(set(cases))} cases. Rows of one case count as one cluster."
                 )
             elif name.lower() not in ROW_NAMES and any(map(re.compile(r"[-+−]?[.,]?\d").match, cells)):
                 scores[name] = table.numbers(name, cells)
@@ -47,6 +45,23 @@ def read_scores(path: Path) -> ScoreTable:
         if not scores:
             raise DprimeError("there is no column of scores beside 'label'.")
     return ScoreTable(labels, scores, cases, notes)
+
+
+def read_cases(path: Path) -> list[list[str]]:
+    """The case ids of the absent images and of the present ones, from a table with a row an image."""
+    with opened_table(path, "label") as table:
+        columns = {name.lower(): cells for name, cells in table.columns}
+        name = next((name for name in (*CASES, "patient") if name in columns), None)
+        if name is None:
+            raise DprimeError("there is no column 'case' beside 'label'.")
+        rows = list(zip(_labels(columns["label"], table.lines), _cases(name, columns[name], table.lines), strict=True))
+    return [[case for label, case in rows if label == wanted] for wanted in (0, 1)]
+
+
+def _cases(name: str, cells: list[str], lines: list[int]) -> list[str]:
+    if "" in cells:
+        raise DprimeError(f"line {lines[cells.index('')]}, column {name!r}: the value is missing.")
+    return [cell.casefold() for cell in cells]
 
 
 def _labels(cells: list[str], lines: list[int]) -> NDArray[np.int64]:

@@ -14,23 +14,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dprime.errors import DprimeError
-from dprime.readers import arrays, medical
-from dprime.readers.arrays import Array
+from dprime.readers.arrays import Array, hdf5, mat, npy, npz, png, raw, tiff, zarr_array
+from dprime.readers.medical import data_files, dicom, is_dicom, itk, nifti, series
 
 Images = NDArray[np.float32]
 LARGEST_IMAGE = 2**28  # pixels
 PART = 2**21  # pixels read at a time
 RAW = (".raw", ".bin", ".dat", ".img")
 FORMATS: dict[tuple[str, ...], Callable[[Path, str | None], Array]] = {
-    (".npy",): arrays.npy,
-    (".npz",): arrays.npz,
-    (".h5", ".hdf5", ".hdf", ".he5"): arrays.hdf5,
-    (".mat",): arrays.mat,
-    (".tif", ".tiff"): arrays.tiff,
-    (".png",): arrays.png,
-    (".mhd", ".mha", ".nrrd"): medical.itk,
-    (".nii", ".nii.gz"): medical.nifti,
-    (".dcm", ".ima", ".dicom"): medical.dicom,
+    (".npy",): npy,
+    (".npz",): npz,
+    (".h5", ".hdf5", ".hdf", ".he5"): hdf5,
+    (".mat",): mat,
+    (".tif", ".tiff"): tiff,
+    (".png",): png,
+    (".mhd", ".mha", ".nrrd"): itk,
+    (".nii", ".nii.gz"): nifti,
+    (".dcm", ".ima", ".dicom"): dicom,
 }
 
 
@@ -75,21 +75,21 @@ def open_stack(
         name = f"{file}:{dataset}" if dataset and not is_series else str(file)
         with _reading(name):
             if file.is_dir():
-                return _stack(name, arrays.zarr_array(file, dataset), case_axis)
+                return _stack(name, zarr_array(file, dataset), case_axis)
             if reader := _reader(file):
                 return _stack(name, reader(file, dataset), case_axis)
             if shape is None or dtype is None:
                 known = ", ".join(suffixes[0] for suffixes in FORMATS)
                 raise DprimeError(f"it is none of {known}. If it is headerless, give one image's shape and dtype.")
-            return _stack(name, arrays.raw(file, shape, dtype), 0)
+            return _stack(name, raw(file, shape, dtype), 0)
 
     with _reading(str(path)):
         if not path.exists():
             raise DprimeError("there is no such file or folder.")
         is_folder = path.is_dir() and not any((path / mark).exists() for mark in ("zarr.json", ".zarray", ".zgroup"))
         files = _members(path) if is_folder else [path]
-        if is_series := is_folder and _reader(files[0]) is medical.dicom:
-            files = medical.series(path, files, dataset)
+        if is_series := is_folder and _reader(files[0]) is dicom:
+            files = series(path, files, dataset)
     return _joined(str(path), [one(file) for file in files]) if len(files) > 1 else one(files[0])
 
 
@@ -105,7 +105,7 @@ def stack_files(path: Path | str) -> list[Path]:
     if path.is_dir():
         return sorted(file for file in path.rglob("*") if file.is_file() and file.name != ".DS_Store")
     with _reading(str(path)):
-        return [path, *medical.data_files(path)] if path.suffix.lower() == ".mhd" else [path]
+        return [path, *data_files(path)] if path.suffix.lower() == ".mhd" else [path]
 
 
 @contextmanager
@@ -123,7 +123,7 @@ def _reading(name: str) -> Iterator[None]:
 
 def _reader(file: Path) -> Callable[[Path, str | None], Array] | None:
     known = (reader for suffixes, reader in FORMATS.items() if file.name.lower().endswith(suffixes))
-    return next(known, None) or (medical.dicom if medical.is_dicom(file) else None)
+    return next(known, None) or (dicom if is_dicom(file) else None)
 
 
 def _members(folder: Path) -> list[Path]:

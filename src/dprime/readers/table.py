@@ -1,9 +1,11 @@
-"""A table in a text file, as people save one."""
+"""A table in a text file or a workbook, as people save one."""
 
 import csv
 import io
 import math
 import re
+import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -75,7 +77,12 @@ def opened_table(path: Path, key: str) -> Iterator[Table]:
 def _read(path: Path, key: str) -> Table:
     if path.stat().st_size > LARGEST_FILE:
         raise DprimeError("it is over the limit of 1 GiB.")
-    delimiter, (header_line, header), rows = _split(path.read_text(encoding="utf-8-sig"), key)
+    if path.suffix.lower() in (".xls", ".ods"):
+        raise DprimeError("save it as .xlsx or CSV.")
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    delimiter, (header_line, header), rows = (
+        _sheet(path, key) if is_workbook else _split(path.read_text(encoding="utf-8-sig"), key)
+    )
     if not rows:
         raise DprimeError("there are no rows under the header.")
     if len(header) > MOST_COLUMNS:
@@ -91,6 +98,39 @@ def _read(path: Path, key: str) -> Table:
         if name and name.lower() in (other.lower() for other in header[:index]):
             raise DprimeError(f"two columns are named {name!r}.")
     return Table(columns, [line for line, _ in rows], header_line, delimiter)
+
+
+def _sheet(path: Path, key: str) -> tuple[str, Row, list[Row]]:
+    """The one sheet that has a cell `key` beside others. A formula gives the value that was saved with it."""
+    import openpyxl
+
+    found = {}
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of styles that it passes over
+        try:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_FILE:
+                raise ValueError("unpacked, it is over the limit of 1 GiB")
+            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs state too few rows
+                rows = [
+                    (line, ["" if value is None else str(value).strip() for value in values])
+                    for line, values in enumerate(sheet.values, 1)
+                ]
+                rows = [row for row in rows if any(row[1])]
+                heads = (
+                    i for i, (_, cells) in enumerate(rows) if key in map(str.lower, cells) and sum(map(bool, cells)) > 1
+                )
+                if (start := next(heads, None)) is not None:
+                    found[sheet.title] = rows[start:]
+        except Exception as error:  # a damaged workbook fails in the zip, the XML or the library
+            raise DprimeError(f"it cannot be read as a workbook, and may be truncated: {error}.") from None
+    if len(found) != 1:
+        raise DprimeError(
+            f"the sheets {list(found)} each have a column {key!r}. Save the one that is meant by itself."
+            if found
+            else f"no sheet has a column {key!r} beside others."
+        )
+    header, *rows = next(iter(found.values()))
+    return ",", header, [(line, cells + [""] * (len(header[1]) - len(cells))) for line, cells in rows]
 
 
 def _split(text: str, key: str) -> tuple[str, Row, list[Row]]:

@@ -1,12 +1,15 @@
-"""Paired comparison of two observers, or two image versions, on the same cases."""
+"""Comparison of two observers, or two image versions."""
 
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from dprime.errors import DprimeError
-from dprime.statistics.normal import critical_z, density, two_sided_p
+from dprime.statistics.normal import critical_z, density, quantile, two_sided_p
 from dprime.statistics.roc import Roc
+
+POWER = 0.8
+MOST_CASES = 10**8
 
 
 @dataclass(frozen=True)
@@ -26,22 +29,19 @@ class Change(NamedTuple):
     high: float
 
 
-def compare(first: Roc, second: Roc) -> Comparison:
-    """The paired DeLong test. Both must come from the same cases in the same order.
+def compare(first: Roc, second: Roc, *, paired: bool = True) -> Comparison:
+    """DeLong's test. If `paired`, both must come from the same cases in the same order.
 
     The interval is of the kind that the two have. Score intervals are combined by Zou and Donner's method
     (Statistics in Medicine 27, 1693, 2008), which carries their behaviour on small sets over.
     """
-    difference, variance = first.auc - second.auc, _difference_variance(first, second)
+    difference, variance = first.auc - second.auc, _difference_variance(first, second, paired)
     # With no variance, a difference of nothing is no evidence, and any other is without doubt.
     z = difference / math.sqrt(variance) if variance else math.copysign(math.inf, difference) if difference else 0.0
     if first.interval == "delong":
         below = above = critical_z(first.level) * math.sqrt(variance)
     else:
-        spreads = math.sqrt(first.variance * second.variance)
-        correlation = (first.variance + second.variance - variance) / (2 * spreads) if spreads else 0.0
-        # A small set can order its cases alike under two scores by chance; shrink toward independence.
-        correlation *= 1 - 1 / min(len(first.cases.absent), len(first.cases.present))
+        correlation = _correlation(first, second, paired)
 
         def combined(a: float, b: float) -> float:
             return math.sqrt(a * a + b * b - 2 * correlation * a * b)
@@ -51,15 +51,11 @@ def compare(first: Roc, second: Roc) -> Comparison:
     return Comparison(difference, difference - below, difference + above, z, two_sided_p(z))
 
 
-def dprime_change(first: Roc, second: Roc, level: float = 0.95) -> Change:
+def dprime_change(first: Roc, second: Roc, level: float = 0.95, *, paired: bool = True) -> Change:
     """The relative change in d' from `second` to `first`, from DeLong's covariance."""
     if not (first.variance and second.variance):  # an AUC of 1 puts no bound on d'
         return Change(first.dprime / second.dprime - 1 if second.dprime > 0 else math.nan, -math.inf, math.inf)
-    covariance = (first.variance + second.variance - _difference_variance(first, second)) / 2
-    a, b = (math.sqrt(2) / density(each.dprime / math.sqrt(2)) for each in (first, second))
-    return fieller(
-        first.dprime, second.dprime, a * a * first.variance, b * b * second.variance, a * b * covariance, level
-    )
+    return fieller(first.dprime, second.dprime, *_dprime_covariance(first, second, paired), level)
 
 
 def fieller(
@@ -81,7 +77,44 @@ def verdict(comparison: Comparison, change: Change, margin: float) -> str:
     return "better" if comparison.low > 0 else "worse" if comparison.high < 0 else "undecided"
 
 
-def _difference_variance(first: Roc, second: Roc) -> float:
+def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True) -> int | None:
+    """Cases a class that would give a verdict 4 times in 5, were the estimates the truth. None if none would.
+
+    A variance falls as 1 / cases. The verdict is a difference or an equivalence, whichever comes sooner.
+    """
+    found, z, factors = compare(first, second, paired=paired), critical_z(first.level), [math.inf]
+    if found.difference:
+        toward_zero = found.difference - found.low if found.difference > 0 else found.high - found.difference
+        factors.append(((z + quantile(POWER)) * toward_zero / z / found.difference) ** 2)
+    if first.variance and second.variance and second.dprime > 0:
+        ratio, (a, b, both) = first.dprime / second.dprime, _dprime_covariance(first, second, paired)
+        variance = (a - 2 * ratio * both + ratio**2 * b) / second.dprime**2
+        if (room := margin - abs(ratio - 1)) > 0:  # either end of the interval can cross the margin
+            factors.append((z + quantile((1 + POWER) / 2)) ** 2 * variance / room**2)
+    sizes = [size for each in (first, second) for size in each.cases.independent]
+    cases = max(min(factors), 1.1) * len(sizes) / sum(1 / size for size in sizes)
+    if cases > MOST_CASES:
+        return None
+    step = 10 ** max(0, int(math.log10(cases)) - 1)  # up to two figures
+    return step * math.ceil(cases / step)
+
+
+def _dprime_covariance(first: Roc, second: Roc, paired: bool) -> tuple[float, float, float]:
+    """The two variances, and the covariance."""
+    a, b = (math.sqrt(2 * each.variance) / density(each.dprime / math.sqrt(2)) for each in (first, second))
+    return a * a, b * b, a * b * _correlation(first, second, paired)
+
+
+def _correlation(first: Roc, second: Roc, paired: bool) -> float:
+    shared = first.variance + second.variance - _difference_variance(first, second, paired)
+    spreads = math.sqrt(first.variance * second.variance)
+    # A small set can order its cases alike under two scores by chance; shrink toward independence.
+    return shared / (2 * spreads) * (1 - 1 / min(first.cases.independent)) if spreads else 0.0
+
+
+def _difference_variance(first: Roc, second: Roc, paired: bool) -> float:
+    if not paired:
+        return first.variance + second.variance
     sizes = [(len(each.cases.absent), len(each.cases.present)) for each in (first, second)]
     if sizes[0] != sizes[1]:
         raise DprimeError(f"A paired test needs the same cases, not {sizes[0]} and {sizes[1]} (absent, present).")

@@ -15,6 +15,9 @@ class Placements:
     absent: Values
     present: Values
     clusters: NDArray[np.intp] | None = None  # of the absent cases and then the present, if some share one
+    training: Values | None = (
+        None  # each training block's jackknife deviation, if the observer learned from these cases
+    )
 
     @property
     def auc(self) -> float:
@@ -22,16 +25,26 @@ class Placements:
 
     @property
     def variance(self) -> float:
+        of_training = 0.0 if self.training is None else float(self.training @ self.training)
         if self.clusters is None:
-            return float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
+            return of_training + float(sum(np.var(each, ddof=1) / len(each) for each in (self.absent, self.present)))
         # Obuchowski's extension (Biometrics 53, 567, 1997): cases of one cluster err together.
         errors = np.concatenate([(values - values.mean()) / len(values) for values in (self.absent, self.present)])
         sums = np.bincount(self.clusters, errors)
-        return float(sums @ sums * len(sums) / (len(sums) - 1))
+        return of_training + float(sums @ sums * len(sums) / (len(sums) - 1))
+
+    @property
+    def independent(self) -> tuple[int, int]:
+        """How many cases, or clusters, each class has."""
+        if self.clusters is None:
+            return len(self.absent), len(self.present)
+        return len(np.unique(self.clusters[: len(self.absent)])), len(np.unique(self.clusters[len(self.absent) :]))
 
     def __sub__(self, other: "Placements") -> "Placements":
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
-        return Placements(self.absent - other.absent, self.present - other.present, self.clusters)
+        mine, theirs = self.training, other.training
+        training = theirs if mine is None else mine if theirs is None else mine - theirs
+        return Placements(self.absent - other.absent, self.present - other.present, self.clusters, training)
 
 
 def placements(absent: Values, present: Values) -> Placements:

@@ -21,7 +21,8 @@ def score_interval(cases: Placements, level: float) -> tuple[float, float]:
     How the variance changes with the AUC comes from a model (Newcombe, Statistics in Medicine 25, 559, 2006).
     Its size is the model's where few cases are misordered, and DeLong's where many are.
     """
-    auc, sizes = cases.auc, (len(cases.absent), len(cases.present))
+    # With no misordered case, nothing shows that a cluster's cases are worth more than one.
+    auc, sizes = cases.auc, (len(cases.absent), len(cases.present)) if 0 < cases.auc < 1 else cases.independent
 
     def model_variance(theta: float) -> float:
         spread = (1 - theta) / (2 - theta) + theta / (1 + theta)
@@ -30,14 +31,25 @@ def score_interval(cases: Placements, level: float) -> tuple[float, float]:
     misordered = 2 * min(sizes) * min(auc, 1 - auc)
     scale = 1.0
     if misordered > 0:
-        measured = cases.variance / model_variance(auc)
+        measured = cases.variance * _few_clusters(cases, level) / model_variance(auc)
         # Few cases can show that the variance is larger than the model's, but not that it is smaller.
         scale = max(measured, (misordered * measured + PRIOR_CASES) / (misordered + PRIOR_CASES))
 
+    reach = critical_z(level) ** 2 * scale
+
     def is_inside(theta: float) -> bool:
-        return (theta - auc) ** 2 <= critical_z(level) ** 2 * scale * model_variance(theta)
+        return (theta - auc) ** 2 <= reach * model_variance(theta)
 
     return _edge(is_inside, auc, 0.0), _edge(is_inside, auc, 1.0)
+
+
+def _few_clusters(cases: Placements, level: float) -> float:
+    """A variance from a few clusters is itself unsure. This factor on it turns z into Student's t."""
+    if cases.clusters is None:
+        return 1.0
+    from scipy.special import stdtrit
+
+    return (stdtrit(cases.clusters.max(), (1 + level) / 2) / critical_z(level)) ** 2
 
 
 def _edge(is_inside: Callable[[float], bool], inside: float, outside: float) -> float:

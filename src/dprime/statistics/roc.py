@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dprime.errors import DprimeError
-from dprime.statistics.delong import Placements, placements
+from dprime.statistics.delong import Placements, Values, placements
 from dprime.statistics.intervals import INTERVALS
 from dprime.statistics.normal import quantile
 
@@ -17,25 +17,30 @@ SATURATED = 0.99  # beyond this AUC, d' rests on a few cases
 @dataclass(frozen=True)
 class Roc:
     auc: float
-    variance: float  # DeLong's
+    variance: float  # DeLong's, and that of training where it is known
     auc_low: float
     auc_high: float
     cases: Placements = field(repr=False)
     interval: str = "score"
     level: float = 0.95
 
+    @classmethod
+    def of(cls, cases: Placements, interval: str = "score", level: float = 0.95) -> "Roc":
+        return cls(cases.auc, cases.variance, *INTERVALS[interval](cases, level), cases, interval, level)
+
     @property
     def dprime(self) -> float:
-        return self.to_dprime(self.auc)
+        """sqrt(2) Phi^-1(auc). An AUC of 0 or 1 counts as half a misordered pair from it, to stay finite."""
+        half_pair = 0.5 / (len(self.cases.absent) * len(self.cases.present))
+        return to_dprime(min(max(self.auc, half_pair), 1 - half_pair))
 
     @property
     def saturated(self) -> bool:
         return max(self.auc, 1 - self.auc) > SATURATED
 
-    def to_dprime(self, auc: float) -> float:
-        """sqrt(2) Phi^-1(auc). An AUC of 0 or 1 counts as half a misordered pair from it, to stay finite."""
-        half_pair = 0.5 / (len(self.cases.absent) * len(self.cases.present))
-        return math.sqrt(2) * quantile(min(max(auc, half_pair), 1 - half_pair))
+
+def to_dprime(auc: float) -> float:
+    return math.sqrt(2) * quantile(auc) if 0 < auc < 1 else math.copysign(math.inf, auc - 0.5)
 
 
 def roc(
@@ -74,4 +79,11 @@ def roc(
             raise DprimeError("An interval needs two clusters or more, and one for each score.")
         if len(names) < len(numbers):
             cases = replace(cases, clusters=np.concatenate([numbers[classes == 0], numbers[classes == 1]]))
-    return Roc(cases.auc, cases.variance, *INTERVALS[interval](cases, level), cases, interval, level)
+    return Roc.of(cases, interval, level)
+
+
+def operating_points(labels: ArrayLike, scores: ArrayLike) -> tuple[Values, Values]:
+    """The false and the true positive fraction at every threshold, from (0, 0) to (1, 1)."""
+    ranks = np.unique(-np.asarray(scores, np.float64), return_inverse=True)[1]
+    false, true = (np.r_[0, np.bincount(ranks, np.asarray(labels) == label).cumsum()] for label in (0, 1))
+    return false / false[-1], true / true[-1]

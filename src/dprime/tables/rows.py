@@ -1,13 +1,12 @@
 """The rows of each table, from a study's results. docs/outputs.md describes the columns."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from dprime.statistics.comparison import compare, dprime_change, verdict
 from dprime.statistics.normal import critical_z
+from dprime.statistics.summary import judged, performance
 from dprime.tables.published import PUBLISHED
 from dprime.tables.results import Outcome, Results
 
@@ -19,19 +18,7 @@ def condition(outcome: Outcome) -> dict[str, Any]:
 
 
 def _performance(outcome: Outcome) -> dict[str, Any]:
-    roc = outcome.roc
-    return {
-        "auc": roc.auc,
-        "auc_low": roc.auc_low,
-        "auc_high": roc.auc_high,
-        "dprime": roc.dprime,
-        "dprime_low": roc.to_dprime(roc.auc_low),
-        "dprime_high": roc.to_dprime(roc.auc_high),
-        "n_absent": len(roc.cases.absent),
-        "n_present": len(roc.cases.present),
-        "learned": outcome.learned,
-        "saturated": roc.saturated,
-    }
+    return performance(outcome.roc) | {"learned": outcome.learned, "saturated": outcome.roc.saturated}
 
 
 def detection(results: Results) -> Rows:
@@ -65,20 +52,14 @@ def comparisons(results: Results) -> Rows:
             second = results.partner(first, reference)
             if second is None:
                 continue
-            difference, change = compare(first.roc, second.roc), dprime_change(first.roc, second.roc)
             learned = first.learned and second.learned
             yield {
                 "observer": first.observer,
                 "first": first.images,
                 "second": reference,
                 **first.variables,
-                **asdict(difference),
-                "dprime_change": change.estimate,
-                "dprime_change_low": change.low,
-                "dprime_change_high": change.high,
-                "verdict": verdict(difference, change, results.margin) if learned else "undecided",
+                **judged(first.roc, second.roc, results.margin, learned=learned),
                 "learned": learned,
-                "saturated": first.roc.saturated or second.roc.saturated,
             }
 
 

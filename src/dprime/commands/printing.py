@@ -1,0 +1,56 @@
+"""Results on the terminal, as tables or JSON."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def print_json(value: Any) -> None:
+    def finite(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: finite(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [finite(each) for each in value]
+        return None if isinstance(value, float) and not math.isfinite(value) else value  # JSON has no infinity
+
+    print(json.dumps(finite(value), indent=1))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def print_results(areas: Rows, names: Sequence[str], comparisons: Rows, margin: float) -> None:
+    """`names` are the keys that tell the rows of `areas` apart."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from dprime.statistics.summary import in_words
+
+    def span(row: Mapping[str, Any], low: str, high: str, form: str) -> str:
+        return f"{row[low]:{form}} to {row[high]:{form}}"
+
+    first = Table(*names, "AUC", "interval", "d'", "interval", box=box.SIMPLE_HEAD)
+    for row in areas:
+        first.add_row(
+            *(str(row[name]) for name in names),
+            f"{row['auc']:.4f}",
+            span(row, "auc_low", "auc_high", ".4f"),
+            f"{row['dprime']:.3f}" + " (saturated)" * row["saturated"],
+            span(row, "dprime_low", "dprime_high", ".2f"),
+        )
+    keys = [*names[1:], "first", "second"]
+    second = Table(*keys, "difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
+    for row in comparisons:
+        numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", f"{row['p']:.3g}"
+        second.add_row(*(str(row[key]) for key in keys), *numbers, in_words(row, margin))
+    for column in (*first.columns, *second.columns):
+        column.overflow = "fold"  # a narrow terminal cuts no digit
+    console = Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 240)  # names stay text
+    console.print(*([first, second] if comparisons else [first]))

@@ -1,0 +1,1 @@
+"""Detection on users' own images. Nothing here imports torch."""

@@ -1,0 +1,110 @@
+"""`dprime.evaluate`: what the command does, from Python."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from dprime.config.messages import describe, not_among
+from dprime.config.own_images import Decision, Place, Readers, Scale, split_dataset
+from dprime.errors import DprimeError
+from dprime.evaluation.regions import Region
+from dprime.evaluation.study import Evaluation, evaluate_region
+from dprime.evaluation.versions import CLASSES, ImageVersion
+from dprime.formats import Settings
+from dprime.readers.stacks import Stack, open_stack, stack_of
+from dprime.report.methods import own_images_methods
+from dprime.statistics.summary import MARGIN
+
+OBSERVERS = {"npw": "npw", "npwe": "npwe", "lg_cho": "laguerre_gauss_cho", "dog_cho": "dog_cho", "cho": "gabor_cho"}
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def evaluate(
+    absent: Any,
+    present: Any,
+    *,
+    signal: Any = None,
+    disc: float | None = None,
+    contrast: float | None = None,
+    learn_signal: bool = False,
+    centres: Sequence[tuple[float, float]] = (),
+    size: int | None = None,
+    observers: Sequence[str | Callable[..., Any]] = (),
+    cases: Any = None,
+    offset: Any = 0.0,
+    slope: Any = 1.0,
+    pixel: Any = None,
+    paired: bool = False,
+    margin: float = MARGIN,
+    seed: int = 0,
+) -> Evaluation:
+    """How well observers tell the `present` images from the `absent` ones. docs/own-images.md has the options.
+
+    Images are arrays (cases, rows, columns), paths, or stacks from `open_stack`. For several versions, give
+    dictionaries by name, and likewise for any of `cases`, `offset`, `slope` and `pixel` that differ. `cases`
+    is a table's path, or the absent and the present images' ids.
+
+    >>> import numpy as np
+    >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
+    >>> row = evaluate(noise[0], noise[1] + spot, signal=spot, observers=["npw"]).detection[0]
+    >>> row["dprime_low"] < 1 < row["dprime_high"]
+    True
+    """
+    sets = [each if isinstance(each, Mapping) else {"images": each} for each in (absent, present)]
+    settings = {"cases": cases, "offset": offset, "slope": slope, "pixel": pixel}
+    for key, given in (settings | {"present": sets[1]}).items():
+        if isinstance(given, Mapping) and ({*given} - {*sets[0]} or (key == "present" and {*sets[0]} - {*given})):
+            raise DprimeError(f"{key} names the versions {list(given)}, but absent names {list(sets[0])}.")
+    versions = []
+    for name in sets[0]:
+        own = {key: each[name] for key, each in settings.items() if isinstance(each, Mapping) and name in each}
+        own |= {key: each for key, each in settings.items() if not isinstance(each, Mapping)}
+        stacks = [as_stack(each[name], f"{name} ({label})") for each, label in zip(sets, CLASSES, strict=True)]
+        versions.append(ImageVersion(name, stacks, cases=own.pop("cases", None), **dict(_checked(Scale, own))))
+
+    where = {"centres": list(centres), "size": size, "disc": disc, "contrast": contrast, "learn_signal": learn_signal}
+    place = _checked(Place, where).model_dump()
+    if signal is not None and disc is not None:
+        raise DprimeError("Give the signal as an image or as a disc, not both.")
+    region = Region(signal=None if signal is None else as_stack(signal, "signal"), **place)
+    default = ["dog_cho"] if signal is None and disc is None else ["npw", "lg_cho"]
+    chosen = dict(map(_observer, [observers] if isinstance(observers, str) else observers or default))
+    decision = dict(_checked(Decision, {"paired": paired, "margin": margin, "seed": seed}))
+    result = evaluate_region(versions, region, chosen, **decision)
+    regions = {"": place | {"signal": signal is not None}}
+    result.methods = own_images_methods(regions, chosen, result.detection, paired=paired, margin=margin)
+    return result
+
+
+def as_stack(images: Any, name: str, **options: Any) -> Stack:
+    if isinstance(images, str | os.PathLike):
+        where: Settings = split_dataset(os.fspath(images))
+        return open_stack(**options | where)
+    return images if isinstance(images, Stack) else stack_of(images, name)
+
+
+def _observer(given: str | Callable[..., Any]) -> tuple[str, Settings]:
+    """From a name or a source, and then any settings: `lg_cho {channels: 3}`."""
+    if callable(given):
+        plain = {"kind": "python", "source": given, "options": {}, "internal_noise": 0}
+        return getattr(given, "__name__", type(given).__name__), plain
+    name, brace, rest = given.partition("{")
+    name = name.strip()
+    if ":" not in name and name not in OBSERVERS:
+        raise DprimeError(not_among("observer", name, OBSERVERS) + " Your own is file.py:name.")
+    try:
+        options = yaml.safe_load(brace + rest) or {}
+    except yaml.YAMLError:
+        raise DprimeError(f"The observer {given!r} is not of the form: lg_cho {{channels: 3, width: 8}}") from None
+    kind = {"kind": "python", "source": name} if ":" in name else {"kind": OBSERVERS[name]}
+    return given.strip(), _checked(Readers, {"observer": kind | options}).observer.model_dump()
+
+
+def _checked(model: type[Model], settings: Settings) -> Model:
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        raise DprimeError(describe(error.errors()[0], settings).removeprefix("'': ")) from None

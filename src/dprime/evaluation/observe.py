@@ -1,0 +1,130 @@
+"""An observer's performance on one version of a user's images."""
+
+import math
+import zlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dprime.errors import DprimeError
+from dprime.evaluation.regions import Window
+from dprime.evaluation.survey import Respond, class_sums, linked, survey
+from dprime.formats import Settings
+from dprime.observers.channels import MATCHED, Values, channels_of, matched, orthonormal
+from dprime.observers.own import own_observer
+from dprime.statistics.cross_validation import (
+    FOLDS,
+    MOST_BLOCKS,
+    Numbers,
+    cross_validate,
+    deal,
+    hotelling,
+    mean_difference,
+)
+from dprime.statistics.delong import placements
+from dprime.statistics.roc import Roc
+
+TRAINING_SHARE = 0.7  # the least that a fold and a jackknife block leave, near enough
+
+
+@dataclass
+class Cases:
+    """A row for each region."""
+
+    labels: Numbers
+    clusters: Numbers  # regions of one cluster are not independent
+    blocks: Numbers  # a block is trained on, or tested, whole
+
+    @classmethod
+    def of(cls, counts: tuple[int, int], cuts: int, groupings: list[Numbers], seed: int) -> "Cases":
+        """Each of the `groupings` numbers the images, alike where they belong together."""
+        labels, groups = np.repeat([0, 1], counts), linked(groupings)
+        # The nth absent and the nth present image often share a background. Splitting them alike costs nothing.
+        units = groups if groups.max() + 1 < len(groups) else np.concatenate([np.arange(count) for count in counts])
+        blocks = deal(units, labels, min(MOST_BLOCKS, units.max() + 1), stream(seed, "blocks"))
+        return cls(*(np.repeat(each, cuts) for each in (labels, groups, blocks)))
+
+    def least(self, groups: Numbers) -> int:
+        """How many of the groups the smaller class is found in."""
+        return min(len(np.unique(groups[self.labels == label])) for label in (0, 1))
+
+
+def stream(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+
+
+@dataclass
+class Observed:
+    roc: Roc
+    scores: Values
+    trained: int  # how many weights it learned; 0 if it needed no training
+
+
+class Reader:
+    """One observer, set up for one window."""
+
+    def __init__(self, name: str, settings: Settings, window: Window, learn_signal: bool) -> None:
+        self.name, self.settings, self.window = name, settings, window
+        view, kind = window.view, settings["kind"]
+        signal = None if learn_signal else view.signal
+        self.learns_template = kind in MATCHED and signal is None
+        self.respond: Respond | None = None
+        self.signal: Values | None = None  # in its outputs
+        if kind == "python":
+            self.respond = own_observer(settings, view.signal)
+        elif not self.learns_template:
+            channels = channels_of(settings, view)
+            if not channels.any():
+                raise DprimeError(f"The observer {name} has no channel that a region of {view.shape} can show.")
+            if kind not in MATCHED and not settings["internal_noise"]:
+                channels = orthonormal(channels)
+            self.respond = _projection(channels)
+            self.signal = None if signal is None else channels @ signal.ravel()
+        elif settings["internal_noise"]:
+            raise DprimeError(f"Internal noise in {name} needs a known signal: an image of it, or a disc's diameter.")
+
+    def observe(self, outputs: Values | None, cases: Cases, seed: int) -> Observed:
+        labels, window = cases.labels, self.window
+        is_fixed = outputs is not None and outputs.shape[1] == 1 and self.settings["kind"] in (*MATCHED, "python")
+        self._check_size(cases, 0 if outputs is None else outputs.shape[1], is_fixed)
+        if outputs is None:
+            sums = matched(self.settings, class_sums(window, cases.blocks), window.view)
+            outputs = survey(window, {"": _projection(sums.reshape(2 * len(sums), -1))}).outputs[""]
+        if share := self.settings["internal_noise"]:
+            variances = np.mean([outputs[labels == label].var(0, ddof=1) for label in (0, 1)], 0)
+            outputs += stream(seed, f"noise/{self.name}").normal(0, np.sqrt(share * variances), outputs.shape)
+        if is_fixed:
+            scores, trained = outputs[:, 0], 0
+            found = placements(scores[labels == 0], scores[labels == 1])
+        else:
+            outputs -= outputs.mean(0)
+            if self.learns_template:
+                train, trained = mean_difference(labels, cases.blocks), math.prod(window.view.shape)
+            else:
+                train, trained = hotelling(outputs, labels, cases.blocks, self.signal), outputs.shape[1]
+            found, scores = cross_validate(outputs, labels, cases.blocks, train, stream(seed, "folds"))
+        shared = cases.clusters.max() + 1 < len(labels)
+        return Observed(Roc.of(replace(found, clusters=cases.clusters if shared else None)), scores, trained)
+
+    def _check_size(self, cases: Cases, channels: int, is_fixed: bool) -> None:
+        absent, present = self.window.version.stacks
+        has = f"{absent.name} and {present.name} have {len(absent)} and {len(present)} images"
+        if cases.clusters.max() + 1 < len(absent) + len(present):
+            has += f", from as few as {cases.least(cases.clusters)} distinct cases"
+        if cases.least(cases.clusters) < 2:
+            raise DprimeError(f"An AUC's interval needs 2 cases of each class, but {has}.")
+        # The smallest training set must leave more degrees of freedom than there are channels.
+        needed = max(FOLDS, math.ceil((channels + 4) / TRAINING_SHARE / 2 / len(self.window.corners)))
+        too_few = cases.least(cases.blocks) < FOLDS or len(absent) + len(present) < 2 * needed
+        if too_few and not is_fixed:
+            most = math.floor(TRAINING_SHARE * len(cases.labels) - 4)
+            fewer = f"lg_cho with up to {most} channels, or " * (cases.least(cases.blocks) >= FOLDS and most > 0)
+            raise DprimeError(
+                f"The observer {self.name} needs {needed} cases a class to learn "
+                f"{f'{channels} channels' if channels else 'the signal'}, but {has}. These would do for {fewer}npw or "
+                "npwe with a known signal."
+            )
+
+
+def _projection(channels: Values) -> Respond:
+    return lambda regions: regions.reshape(len(regions), -1) @ channels.T

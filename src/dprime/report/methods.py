@@ -1,0 +1,186 @@
+"""A methods paragraph, from the settings that ran."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from dprime.config.nested import merged
+from dprime.formats import Settings
+from dprime.words import name_of
+
+Rows = Sequence[Mapping[str, Any]]
+EYE = "the eye filter f^{alpha:g} exp(−{beta:g} f^{gamma:g}), f in cycles a degree"
+CHO = "a channelised Hotelling observer with "
+# What each kind is. Braces take its settings.
+PHRASES = {
+    "clustered_lumpy": "clustered lumpy backgrounds of {size} × {size} pixels, with a mean of {clusters:g} clusters "
+    "of {blobs_per_cluster:g} blobs",
+    "power_law": "Gaussian noise of {height} × {width} pixels with a 1/f^{exponent:g} power spectrum",
+    "breast_phantom": "simulated tomosynthesis slices of stand-in breast phantoms",
+    "label_volume": "simulated tomosynthesis slices of one label volume",
+    "slices": "imported slices",
+    "rayleigh": "to tell a line of length {length} pixels from two points",
+    "calcifications": "to detect a cluster of calcifications of contrast {contrast[0]:g} to {contrast[1]:g}",
+    "srcnn": "a {layers}-layer SRCNN with {filters} filters",
+    "srgan": "an SRGAN with {blocks} residual blocks of {filters} filters",
+    "hotelling": "the Hotelling observer",
+    "regularised_hotelling": "a Hotelling observer regularised by truncating the covariance's singular values, with "
+    "the threshold chosen on validation images",
+    "gabor_cho": CHO + "one-octave Gabor channels at {frequencies} cycles a pixel, in {orientations} orientations "
+    "and two phases",
+    "laguerre_gauss_cho": CHO + "{channels} Laguerre-Gauss channels of {width}",
+    "dog_cho": CHO + "{channels} difference-of-Gaussians channels (σ0 {sigma:g} cycles a pixel, ratio {ratio:g}, "
+    "Q {bandwidth:g})",
+    "npw": "the non-prewhitening observer",
+    "npwe": f"the non-prewhitening observer with {EYE}, at {{pixels_per_degree:g}} pixels a degree",
+    "resnet": "a ResNet of {blocks} residual blocks and {filters} filters",
+    "prewhitening": "a scanning prewhitening filter that takes the {pooling} likelihood ratio over locations",
+    "scanning_cho": "a scanning channelised Hotelling observer with Gabor channels at {frequencies} cycles a degree",
+    "convnet": "a convolutional network with {filters} filters",
+    "mask_rcnn": "Mask R-CNN with a ResNet-50 backbone (weights: {backbone})",
+}
+AUC = (
+    "Performance is the Mann-Whitney area under the ROC curve (AUC), and d′ = √2 Φ⁻¹(AUC). Its 95% interval is a "
+    "score interval from DeLong's variance"
+)
+
+
+def study_methods(config: Settings, study: str, detection: Rows) -> str:
+    """`detection` has the rows of all studies."""
+    design = config["designs"][study]
+    settings = merged(config, design["settings"])
+    task = settings["tasks"][design["task"]]
+    if task["kind"] == "images":
+        observers = {name: settings["observers"][name] for name in design["observers"]}
+        rows = [row for row in detection if row["study"] == study]
+        text = own_images_methods(task["regions"], observers, rows, paired=task["paired"], margin=settings["margin"])
+        fidelity = " MSE, PSNR and SSIM are of whole images against {reference}, with a data range of {data_range:g}."
+        return text + (fidelity.format(**task) if task["reference"] else "")
+    return " ".join(_simulated(settings, design, task))
+
+
+def own_images_methods(
+    regions: Mapping[str, Settings], observers: Mapping[str, Settings], rows: Rows, *, paired: bool, margin: float
+) -> str:
+    sizes = {
+        row["images"]: f"{row['n_absent']} signal-absent and {row['n_present']} signal-present cases"
+        for row in reversed(rows)
+    }
+    sizes = dict(reversed(sizes.items()))
+    trained = list(dict.fromkeys(row["observer"] for row in rows if int(row["trained_weights"])))
+    parts = [f"Detection was assessed with dprime on {_listed(f'{size} ({name})' for name, size in sizes.items())}."]
+    for name, region in regions.items():
+        where = _listed(f"({row:g}, {column:g})" for row, column in region["centres"])
+        cut = f"{region['size']} × {region['size']} pixels" if region["size"] else "the whole image"
+        known = (
+            f"a disc of diameter {region['disc']:g} pixels"
+            if region["disc"]
+            else "a given image" * bool(region["signal"])
+        )
+        signal = f"known, as {known}" if known and not region["learn_signal"] else "estimated from the training cases"
+        title = f" {name}" * (len(regions) > 1)
+        parts.append(
+            f"The region{title} was {cut}{f' about row and column {where}' * bool(where)}, and the signal was {signal}."
+        )
+    widths = {
+        name: [float(row["channel_width"]) for row in rows if row["observer"] == name and row.get("channel_width")]
+        for name in observers
+    }
+    parts.append(_observers({name: each | {"widths": widths[name]} for name, each in observers.items()}))
+    parts.append(f"{AUC}, with regions of one image or case as a cluster (Obuchowski).")
+    if trained:
+        parts.append(
+            f"Observers that learn ({', '.join(trained)}) were tested by five-fold cross-validation, repeated on "
+            "small sets, with each case wholly in one fold; their intervals add a jackknife estimate of the variance "
+            "from training."
+        )
+    if len(sizes) > 1:
+        parts.append(_comparisons(f"Each version was compared with {next(iter(sizes))}", paired, margin))
+    return " ".join(parts)
+
+
+def _simulated(settings: Settings, design: Settings, task: Settings) -> Iterable[str]:
+    is_search = task["kind"] == "search"
+    background = _phrase(task.get("background") or settings["background"])
+    aim = "to detect a lesion at an unknown place" if is_search else _phrase(task["signal"])
+    yield f"The study was run with dprime (seed {settings['seed']}). The task was {aim}, in {background}."
+    if design["vary"]:
+        varied = (f"{name} ({', '.join(map(_plain, values))})" for name, values in design["vary"].items())
+        yield f"It varied {_listed(varied)}; these values replace any stated here."
+    system = task["degradation"]
+    if design["images"] != ["hr"]:
+        blur = f"blurred by a Gaussian of SD {system['blur_sd']:g} pixels" * (system["blur_sd"] > 0)
+        shrunk = f"downsampled by {system['downsampling']}" * (system["downsampling"] > 1)
+        yield f"Low-resolution images were {_listed(filter(None, [blur, shrunk])) or 'not blurred'}."
+    if system["sigma_p"] or system["sigma_g"]:
+        yield f"A pixel of value f had noise of variance {system['sigma_p']:g}² f + {system['sigma_g']:g}²."
+    if restorers := {name: settings["restorers"][name] for name in design["images"] if name in settings["restorers"]}:
+        yield f"The images were restored by {_each(restorers)}."
+    group = settings["search_observers" if is_search else "observers"]
+    shared = {"pixels_per_degree": task["pixels_per_degree"]} if is_search else {}
+    yield _observers({name: group[name] | shared for name in design["observers"]})
+    if not is_search:
+        yield f"They saw the central {task['crop']} × {task['crop']} pixels."
+        if any("training" not in group[name] for name in design["observers"]):
+            linear = settings["linear_training"]
+            twins = f", and mean differences from {linear['twins']:,} pairs that shared background and noise"
+            used = twins * (linear["mean_difference"] == "twins")
+            yield f"Covariances came from {linear['images']:,} training images{used}."
+    yield (
+        f"All choices were made on up to {task['validation_images']:,} validation cases, and results are from "
+        f"{'up to ' * is_search}{task['test_images']:,} separate test cases."
+    )
+    if is_search:
+        yield "Proportion correct is at a threshold chosen on the validation cases, with bootstrap intervals."
+    yield f"{AUC}, and leaves out the variation between trainings."
+    if len(design["images"]) > 1:
+        yield _comparisons("Versions were compared", True, settings["margin"])
+
+
+def _comparisons(subject: str, paired: bool, margin: float) -> str:
+    return (
+        f"{subject} by the {'paired' if paired else 'unpaired'} DeLong test, without correction for the number of "
+        f"comparisons. Two were called equivalent if the interval of the change in d′ lay within ±{100 * margin:g}%, "
+        "and else better or worse if that of the difference in AUC excluded zero."
+    )
+
+
+def _observers(observers: Mapping[str, Settings]) -> str:
+    return f"The observer{'s were' if len(observers) > 1 else ' was'} {_each(observers)}."
+
+
+def _each(components: Mapping[str, Settings]) -> str:
+    return _listed((f"{_phrase(each)} ({name_of(name)})" for name, each in components.items()), ";")
+
+
+def _phrase(settings: Settings) -> str:
+    values = {key: _plain(value) if key in ("frequencies", "blocks") else value for key, value in settings.items()}
+    if "width" in settings and "channels" in settings:
+        widths = _listed(dict.fromkeys(f"{each:.3g}" for each in settings.get("widths") or [settings["width"]] if each))
+        values["width"] = f"width {widths} pixels" if widths else "a width fitted to the signal"
+    if settings["kind"] in PHRASES:
+        text = PHRASES[settings["kind"]].format(**values)
+    else:
+        origin = next((settings[key] for key in ("source", "file", "path") if settings.get(key)), None)
+        text = (
+            f"the authors' own {getattr(origin, '__name__', origin)}" if origin else settings["kind"].replace("_", " ")
+        )
+    if training := settings.get("training"):
+        text += f", trained on {training['images']:,} images"
+    if share := settings.get("internal_noise"):
+        text += f", with internal noise of {share:g} times each channel's variance"
+    return text
+
+
+def _plain(value: Any) -> str:
+    return (
+        ", ".join(map(_plain, value))
+        if isinstance(value, list)
+        else f"{value:.3g}"
+        if isinstance(value, float)
+        else str(value)
+    )
+
+
+def _listed(items: Iterable[str], mark: str = ",") -> str:
+    *most, last = [*items] or [""]
+    return f"{f'{mark} '.join(most)}{mark * (mark == ';')} and {last}" if most else last

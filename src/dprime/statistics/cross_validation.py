@@ -1,0 +1,93 @@
+"""The AUC of an observer that is trained on the same small set, with the variance that training adds.
+
+Cases are dealt into blocks, and blocks into folds. Each fold is scored by a template from the other folds, and
+only scores from one template are ever compared. Leaving each block out of the training in turn, with the test
+cases unchanged, gives the jackknife of the training variance.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dprime.statistics.delong import Placements, Values, placements
+
+FOLDS, MOST_BLOCKS, MOST_REPEATS = 5, 40, 20
+Numbers = NDArray[np.intp]
+Trainer = Callable[[Values], Values]  # from rows that flag the training blocks, to weights on the outputs
+
+
+def repeats(cases: int) -> int:
+    """Enough that the luck of the deal is a few per cent of the variance. Large sets need no second deal."""
+    return min(MOST_REPEATS, math.ceil(4000 / cases))
+
+
+def deal(groups: Numbers, labels: Numbers, piles: int, random: np.random.Generator) -> Numbers:
+    """Each case's pile. A group stays whole, and each class is spread evenly. Groups count from 0."""
+    has = np.zeros((2, groups.max() + 1), int)
+    has[labels, groups] = 1
+    order = np.lexsort((random.random(has.shape[1]), has[1] - has[0]))  # absent only, then both, then present only
+    return (np.argsort(order) % piles)[groups]
+
+
+def block_counts(labels: Numbers, blocks: Numbers) -> Values:
+    """(blocks, classes)"""
+    return np.bincount(2 * blocks + labels, minlength=2 * blocks.max() + 2).reshape(-1, 2).astype(np.float64)
+
+
+def hotelling(outputs: Values, labels: Numbers, blocks: Numbers, signal: Values | None) -> Trainer:
+    """K^-1 s, with K pooled over the classes, and s the signal's outputs or else the classes' mean difference."""
+    counts, size = block_counts(labels, blocks), outputs.shape[1]
+    sums, products = np.empty((len(counts), 2, size)), np.empty((len(counts), size, size))
+    for block in range(len(counts)):
+        members = outputs[blocks == block]
+        sums[block], products[block] = np.eye(2)[labels[blocks == block]].T @ members, members.T @ members
+    # Far under any real variance, and keeps a channel that never varies from having no inverse.
+    ridge = np.diag(1e-12 * products.sum(0).diagonal() + 1e-100)
+
+    def train(flags: Values) -> Values:
+        totals = np.tensordot(flags, sums, 1)
+        means = totals / (flags @ counts)[..., None]
+        scatter = np.tensordot(flags, products, 1) - totals.transpose(0, 2, 1) @ means
+        difference = means[:, 1] - means[:, 0] if signal is None else np.broadcast_to(signal, (len(flags), size))
+        return np.linalg.solve(scatter + ridge, difference[..., None])[..., 0]
+
+    return train
+
+
+def mean_difference(labels: Numbers, blocks: Numbers) -> Trainer:
+    """For outputs that are an image's products with the sum of each class in each block."""
+    counts = block_counts(labels, blocks)
+    return lambda flags: (flags[..., None] * [-1, 1] / (flags @ counts)[:, None]).reshape(len(flags), -1)
+
+
+def cross_validate(
+    outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator
+) -> tuple[Placements, Values]:
+    """The cases' placements, and their mean held-out scores. `outputs` are (cases, channels), with mean zero."""
+    count, deals = blocks.max() + 1, repeats(len(labels))
+    without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each
+    shares, scores, aucs = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros(count + 1)
+    spread = outputs.T @ outputs / len(outputs)
+    in_block, class_there = np.nonzero(block_counts(labels, blocks))
+    for _ in range(deals):
+        fold_of = np.empty(count, np.intp)
+        fold_of[in_block] = deal(in_block, class_there, FOLDS, random)
+        flags = (fold_of != np.arange(FOLDS)[:, None])[:, None] * without
+        weights = train(flags.reshape(-1, count)).reshape(FOLDS, count + 1, -1)
+        units = np.sqrt((weights[:, 0] @ spread * weights[:, 0]).sum(1).clip(1e-300))
+        for fold in range(FOLDS):
+            absent, present = (np.flatnonzero((fold_of[blocks] == fold) & (labels == label)) for label in (0, 1))
+            tested = np.concatenate([absent, present])
+            found = weights[fold] @ outputs[tested].T
+            held_out = placements(found[0, : len(absent)], found[0, len(absent) :])
+            shares[tested] += np.concatenate([held_out.absent, held_out.present])
+            scores[tested] += found[0] / units[fold]
+            rank_sums = (found.argsort(1) >= len(absent)) @ np.arange(len(tested))  # the AUC, but for a constant
+            aucs += rank_sums / (len(absent) * len(present) * FOLDS * deals)
+    # Folds of unequal sizes weigh pairs differently in the two classes' means.
+    absent_shares, present_shares = (shares[labels == label] / deals for label in (0, 1))
+    gap = (present_shares.mean() - absent_shares.mean()) / 2
+    training = (aucs[1:] - aucs[1:].mean()) * math.sqrt((count - 1) / count)
+    return Placements(absent_shares + gap, present_shares - gap, training=training), scores / deals

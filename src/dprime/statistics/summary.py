@@ -1,0 +1,52 @@
+"""Results as the cells of a table's row, the same for every command and study."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from dprime.statistics.comparison import cases_needed, compare, dprime_change, verdict
+from dprime.statistics.roc import Roc, to_dprime
+
+MARGIN = 0.05
+
+
+def performance(roc: Roc) -> dict[str, Any]:
+    return {
+        "auc": roc.auc,
+        "auc_low": roc.auc_low,
+        "auc_high": roc.auc_high,
+        "dprime": roc.dprime,
+        "dprime_low": min(to_dprime(roc.auc_low), roc.dprime),
+        "dprime_high": max(to_dprime(roc.auc_high), roc.dprime),
+        "n_absent": len(roc.cases.absent),
+        "n_present": len(roc.cases.present),
+    }
+
+
+def judged(first: Roc, second: Roc, margin: float, *, paired: bool = True, learned: bool = True) -> dict[str, Any]:
+    """The first against the second."""
+    difference, change = compare(first, second, paired=paired), dprime_change(first, second, paired=paired)
+    word = verdict(difference, change, margin) if learned else "undecided"
+    is_open = learned and word == "undecided"
+    return asdict(difference) | {
+        "dprime_change": change.estimate,
+        "dprime_change_low": change.low,
+        "dprime_change_high": change.high,
+        "verdict": word,
+        "cases_needed": cases_needed(first, second, margin, paired=paired) if is_open else None,
+        "paired": paired,
+        "saturated": first.saturated or second.saturated,
+    }
+
+
+def in_words(row: Mapping[str, Any], margin: float) -> str:
+    """The verdict of a row of comparisons."""
+    if row["verdict"] == "equivalent":
+        return f"equivalent within {100 * margin:g}% of d'"
+    if row["verdict"] != "undecided":
+        return row["verdict"]
+    if row["cases_needed"]:
+        return f"undecided; about {int(row['cases_needed']):,} cases a class would decide it"
+    return "undecided; more cases are unlikely to decide it" + ", so try a fainter signal" * (
+        str(row["saturated"]) == "True"
+    )
