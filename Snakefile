@@ -21,8 +21,14 @@ rule all:
         rules.write_report.output,
         rules.merge_tables.output,
         expand(rules.publish_figure.output, name=PLAN.figures),
+        [PLAN.stamp(part) for part in ("tables", "figures")],
+        [PLAN.receipt(job) for job in PLAN.jobs.values()],
     message:
         "Finish"
+
+
+onstart:
+    begin_run()
 
 
 onsuccess:

@@ -1,33 +1,20 @@
-rule draw_figures:
-    """Figures that share their inputs, in one job."""
-    input:
-        job_inputs,
-    output:
-        directory(f"{WORK}/figures/{{name}}"),
-    log:
-        f"{RESULTS}/logs/figures/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/figures/{{name}}.tsv"
-    conda:
-        "../envs/dprime.yaml"
+# Figures that share their inputs, in one job.
+use rule draw_backgrounds as draw_figures with:
+    wildcard_constraints:
+        stage="figures",
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=20,
-    params:
-        steps=job_steps,
-        code=job_code,
-        title=job_title,
+        mem_mb=growing(2000),
+        runtime=growing(20),
     message:
         "Draw {params.title}"
-    script:
-        "../workflow/scripts/run_steps.py"
 
 
 rule publish_figure:
     """One figure, under the name that users ask for."""
     input:
-        lambda wildcards: PLAN.folder(PLAN.figures[wildcards.name]),
+        PLAN.stamp("figures"),
+        lambda wildcards: PLAN.receipt(PLAN.figures[wildcards.name]),
     output:
         png=report(
             f"{RESULTS}/figures/{{name}}.png",
@@ -49,8 +36,8 @@ rule publish_figure:
         mem_mb=100,
         runtime=1,
     params:
-        step=lambda wildcards: PLAN.figures[wildcards.name].name,
+        folder=lambda wildcards: PLAN.folder(PLAN.figures[wildcards.name]),
     message:
         "Publish {output.png}"
     shell:
-        "(cp {input:q}/{params.step}/figure.png {output.png:q} && cp {input:q}/{params.step}/figure.pdf {output.pdf:q}) 2> {log:q}"
+        "(cp {params.folder:q}/figure.png {output.png:q} && cp {params.folder:q}/figure.pdf {output.pdf:q}) 2> {log:q}"

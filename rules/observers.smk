@@ -1,79 +1,22 @@
-rule train_linear_observers:
-    """Moments of the training images, and the Hotelling templates from them."""
-    input:
-        job_inputs,
-    output:
-        directory(f"{WORK}/linear_observers/{{name}}"),
-    log:
-        f"{RESULTS}/logs/linear_observers/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/linear_observers/{{name}}.tsv"
-    conda:
-        "../envs/dprime.yaml"
-    threads: JOBS.threads
-    resources:
-        gpu=1,
-        mem_mb=JOBS.memory_mb,
-        runtime=JOBS.minutes,
-    params:
-        steps=job_steps,
-        code=job_code,
-        title=job_title,
+# Moments of the training images, and the Hotelling templates from them.
+use rule draw_backgrounds as train_linear_observers with:
+    wildcard_constraints:
+        stage="linear_observers",
     message:
         "Fit {params.title}"
-    script:
-        "../workflow/scripts/run_steps.py"
 
 
-rule train_network_observer:
-    """A ResNet observer."""
-    input:
-        job_inputs,
-    output:
-        directory(f"{WORK}/network_observers/{{name}}"),
-    log:
-        f"{RESULTS}/logs/network_observers/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/network_observers/{{name}}.tsv"
-    conda:
-        "../envs/dprime.yaml"
-    threads: JOBS.threads
-    resources:
-        gpu=1,
-        mem_mb=JOBS.memory_mb,
-        runtime=JOBS.minutes,
-    params:
-        steps=job_steps,
-        code=job_code,
-        title=job_title,
+# An observer that is a network.
+use rule draw_backgrounds as train_network_observer with:
+    wildcard_constraints:
+        stage="network_observers",
     message:
         "Train {params.title}"
-    script:
-        "../workflow/scripts/run_steps.py"
 
 
-rule score_images:
-    """One score for each test case, from each observer."""
-    input:
-        job_inputs,
-    output:
-        directory(f"{WORK}/scores/{{name}}"),
-    log:
-        f"{RESULTS}/logs/scores/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/scores/{{name}}.tsv"
-    conda:
-        "../envs/dprime.yaml"
-    threads: JOBS.threads
-    resources:
-        gpu=1,
-        mem_mb=JOBS.memory_mb,
-        runtime=JOBS.minutes,
-    params:
-        steps=job_steps,
-        code=job_code,
-        title=job_title,
+# One score for each test case, from each observer.
+use rule draw_backgrounds as score_images with:
+    wildcard_constraints:
+        stage="scores",
     message:
         "Score {params.title}"
-    script:
-        "../workflow/scripts/run_steps.py"

@@ -1,23 +1,24 @@
+# Backgrounds, stored once for all studies. The other rules that compute steps are copies of this one.
 rule draw_backgrounds:
-    """Backgrounds, stored once for all studies."""
     input:
         job_inputs,
     output:
-        directory(f"{WORK}/backgrounds/{{name}}"),
+        f"{WORK}/jobs/{{stage}}/{{name}}.json",
     log:
-        f"{RESULTS}/logs/backgrounds/{{name}}.log",
+        f"{RESULTS}/logs/{{stage}}/{{name}}.log",
     benchmark:
-        f"{RESULTS}/benchmarks/backgrounds/{{name}}.tsv"
+        f"{RESULTS}/benchmarks/{{stage}}/{{name}}.tsv"
+    wildcard_constraints:
+        stage="backgrounds",
     conda:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
         gpu=1,
-        mem_mb=JOBS.memory_mb,
-        runtime=JOBS.minutes,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
     params:
         steps=job_steps,
-        code=job_code,
         title=job_title,
     message:
         "Draw {params.title}"

@@ -10,13 +10,22 @@ from dprime.plan.jobs import Plan
 from dprime.report.content import report_content
 from dprime.report.terminal import print_summary
 from dprime.tables.files import TABLES
+from dprime.work.orders import announce
+from dprime.work.run import begin, void_receipts
 
 try:
     for file in workflow.overwrite_configfiles:
         read_yaml(Path(file))  # more strictly than Snakemake has
-    PLAN = Plan(load_config(config))
+    PLAN = Plan(load_config(config), root=workflow.modifier.modify_path("results", "output").removesuffix("results"))
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
+
+if workflow.is_main_process and (asked := workflow.dag_settings):
+    announce(asked.forceall, [*asked.forcerun, *(asked.targets if asked.forcetargets else ())])
+    try:
+        void_receipts(PLAN)
+    except (DprimeError, OSError) as error:
+        sys.exit(f"Error: {error}")
 
 RESULTS, WORK, JOBS = PLAN.results, PLAN.work, PLAN.config.jobs
 
@@ -33,14 +42,25 @@ def job_steps(wildcards):
     return PLAN.steps(wildcards.name)
 
 
-def job_code(wildcards):
-    return PLAN.code(wildcards.name)
-
-
 def job_title(wildcards):
-    return PLAN.jobs[wildcards.name].title
+    return PLAN.job(wildcards.name).title
+
+
+def growing(request):
+    """Half as much again at each retry, as a job may have been killed for its memory or its time."""
+    return lambda wildcards, attempt: round(request * 1.5 ** (attempt - 1))
+
+
+def begin_run():
+    names = {job.wildcards_dict.get("name") for job in workflow.dag.needrun_jobs()}
+    try:
+        begin(PLAN, names & PLAN.jobs.keys())
+    except (DprimeError, OSError) as error:
+        sys.exit(f"Error: {error}")
 
 
 def print_findings():
-    if set(workflow.dag_settings.targets) <= {"all"}:
-        print_summary(RESULTS)
+    """Only after a run that was to bring the report up to date."""
+    page = Path(PLAN.root, RESULTS, "report.html")
+    if page.exists() and any(page in map(Path, job.output) for job in workflow.dag.jobs):
+        print_summary(str(page.parent))

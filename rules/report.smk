@@ -1,3 +1,25 @@
+rule withdraw_outdated:
+    """Tables and figures of other settings leave before the run computes anything in their place."""
+    output:
+        f"{WORK}/shown/{{part}}/{{name}}.json",
+    log:
+        f"{RESULTS}/logs/withdraw_outdated/{{part}}.{{name}}.log",
+    priority: 1
+    localrule: True
+    conda:
+        "../envs/dprime.yaml"
+    threads: 1
+    resources:
+        mem_mb=100,
+        runtime=1,
+    params:
+        files=lambda wildcards: PLAN.shown(wildcards.part),
+    message:
+        "Withdraw any {wildcards.part} of other settings"
+    script:
+        "../workflow/scripts/withdraw_outdated.py"
+
+
 rule write_report:
     """One page with the findings, figures, tables and provenance."""
     input:
@@ -9,11 +31,12 @@ rule write_report:
         f"{RESULTS}/logs/write_report.log",
     benchmark:
         f"{RESULTS}/benchmarks/write_report.tsv"
+    localrule: True
     conda:
         "../envs/dprime.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=1000,
         runtime=10,
     params:
         content=report_content(PLAN),

@@ -84,7 +84,7 @@ def test_a_restyled_figure_retrains_nothing(finished):
         rules = re.findall(r"^(\w+) +\d+$", finished("run", "--dry-run", *SMOKE), re.MULTILINE)
     finally:
         style.write_text(text)
-    assert set(rules) == {"draw_figures", "publish_figure", "write_report", "all", "total"}
+    assert set(rules) == {"draw_figures", "withdraw_outdated", "publish_figure", "write_report", "all", "total"}
 
 
 def test_snakemakes_own_report_works(finished):
@@ -94,7 +94,7 @@ def test_snakemakes_own_report_works(finished):
 
 def test_one_figure_can_be_asked_for_alone(fresh):
     fresh("run", "results/quick/figures/gabor_channels.pdf")
-    assert [path.name for path in (fresh.folder / "results/quick/work").iterdir()] == ["figures"]
+    assert [path.name for path in (fresh.folder / "results/quick/work/steps").iterdir()] == ["figures"]
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 
 

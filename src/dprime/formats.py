@@ -1,9 +1,11 @@
 """The version of what jobs store, and the JSON record that describes each trained model."""
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from dprime.errors import DprimeError
 
@@ -11,9 +13,17 @@ FORMAT_VERSION = 1
 Settings = dict[str, Any]
 
 
+class DamagedError(DprimeError):
+    """Something stored that is no longer as it was written."""
+
+    def __init__(self, path: Path | str, fault: str) -> None:
+        super().__init__(f"{path} {fault}. Delete it and run again.")
+        self.path, self.fault = Path(path), fault
+
+
 def check_format(path: Path | str, record: Mapping[str, Any]) -> None:
     if "format_version" not in record:
-        raise DprimeError(f"{path} was not written to its end. Delete it and run again.")
+        raise DamagedError(path, "was not written to its end")
     if record["format_version"] > FORMAT_VERSION:
         raise DprimeError(
             f"{path} has format version {record['format_version']}, and this dprime reads up to "
@@ -21,9 +31,28 @@ def check_format(path: Path | str, record: Mapping[str, Any]) -> None:
         )
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` when it is whole, and never before."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, record: Mapping[str, Any]) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1).encode())
+
+
 def write_record(folder: Path | str, record: Mapping[str, Any]) -> None:
-    text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1)
-    Path(folder, "record.json").write_text(text, encoding="utf-8")
+    write_json(Path(folder, "record.json"), record)
 
 
 def read_record(folder: Path | str) -> dict[str, Any]:

@@ -12,7 +12,15 @@ logger = logging.getLogger("dprime.progress")
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds < 360_000 else f"{seconds / 86_400:,.0f} days"
+
+
+def size(count: float) -> str:
+    """Of so many bytes."""
+    unit, scale = ("TB", 1e12) if count >= 1e12 else ("GB", 1e9) if count >= 1e9 else ("MB", 1e6)
+    return f"{count / scale:,.{int(unit != 'MB')}f} {unit}"
 
 
 def track(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:

@@ -1,63 +1,174 @@
 """Run one job: its output goes to its log, and progress and errors to the terminal too."""
 
+import errno
 import gc
-import json
 import logging
 import os
+import re
+import shutil
 import sys
-import time
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 
 from dprime.errors import DprimeError
-from dprime.formats import Settings
+from dprime.formats import DamagedError, Settings, write_json
+from dprime.paths import PACKAGE
+from dprime.plan.fingerprint import fingerprint
+from dprime.progress import logger
 from dprime.provenance import hardware
+from dprime.training.checkpoints import Checkpoints, checkpointing
+from dprime.work.cards import Seat
+from dprime.work.kept import discard, origin, read_seal, seal, verified_seal, whole_seal
+from dprime.work.locks import locked
+from dprime.work.orders import Orders
 
 
-def run_steps(steps: Sequence[Settings], *, output: str, log: str, title: str) -> None:
-    """Call each step's function, with its settings, its inputs and a folder of its own."""
-    work = Path(output).parents[1]
+def run_steps(
+    steps: Sequence[Settings], *, receipt: str, log: str, title: str, rule: str = "", uses_gpu: bool = False
+) -> None:
+    """Compute those of `steps` that are not finished. The `receipt` then tells Snakemake that all are."""
+    job = Job(Path(receipt).parents[2], forced=Orders.read().forces(rule, receipt), uses_gpu=uses_gpu)
     with logged(log, title) as progress:
+        seals = {}
         for number, step in enumerate(steps, 1):
-            print(f"== {step['name']}")
             progress["part"] = f"part {number} of {len(steps)}, " * (len(steps) > 1)
-            inputs = {
-                key: [work / each for each in path] if isinstance(path, list) else work / path
-                for key, path in step["inputs"].items()
-            }
-            folder = Path(output, step["name"])
-            folder.mkdir(parents=True)
-            resolve_name(step["function"])(step["settings"], folder, **inputs)
+            seals[step["name"]] = job.finish(step)
+        usage = {
+            "seconds": sum(each["seconds"] for each in seals.values()),
+            "hardware": ", ".join(sorted({each["hardware"] for each in seals.values()})),
+        }
+        write_json(Path(log).with_suffix(".json"), usage)
+        write_json(Path(receipt), {"steps": {name: each["content"] for name, each in seals.items()}})
+
+
+class Job:
+    def __init__(self, work: Path, *, forced: bool = False, uses_gpu: bool = False) -> None:
+        self.work, self.forced, self.uses_gpu = work, forced, uses_gpu
+        self.run = Orders.read().started
+        self.seat = Seat()
+        self.verified_seal = cache(verified_seal)
+        self.say = cache(logger.info)  # each thing once
+
+    def finish(self, step: Settings) -> Settings:
+        """The step's seal. A job that outlived a killed run may be computing it still, and is waited for."""
+        folder, lock = self.work / step["folder"], self.work / "locks" / f"{step['name']}.lock"
+        with locked(lock, lambda holder: self.say(f"waiting for {holder.partition(',')[0]}, which has this step")):
+            inputs = [self.verified_seal(self.work / path) for path in step["upstream"]]
+            facts = {"origin": origin(inputs), "run": self.run}
+            if (found := whole_seal(folder)) and self._counts(found, facts):
+                print(f"== {step['name']}: kept from before")
+                return found
+            print(f"== {step['name']}")
+            self._check_code(step)
+            checkpoints = self._checkpoints(step, facts)
+            self.on_device(partial(self._compute, step, folder, checkpoints, facts), whole=step["whole_gpu"])
+            shutil.rmtree(checkpoints)
+            return self.verified_seal(folder)
+
+    def _counts(self, earlier: Settings, facts: Settings) -> bool:
+        """A forced job keeps only what its own run made, in an attempt before this one."""
+        return earlier["origin"] == facts["origin"] and (not self.forced or earlier["run"] == facts["run"])
+
+    def _check_code(self, step: Settings) -> None:
+        is_touched = any(file.stat().st_mtime > self.run for file in PACKAGE.rglob("*.py"))
+        if is_touched and fingerprint(step["modules"]) != step["code"]:
+            raise DprimeError("Its code has changed since the run began. Run again.")
+
+    def _checkpoints(self, step: Settings, facts: Settings) -> Path:
+        folder = self.work / "checkpoints" / step["name"]
+        if not ((earlier := read_seal(folder / "facts")) and self._counts(earlier, facts)):
+            shutil.rmtree(folder, ignore_errors=True)
+            write_json(folder / "facts.json", facts)
+        return folder
+
+    def _compute(self, step: Settings, folder: Path, saved: Path, facts: Settings) -> None:
+        inputs = {
+            key: [self.work / each for each in path] if isinstance(path, list) else self.work / path
+            for key, path in step["inputs"].items()
+        }
+        discard(folder)
+        folder.mkdir(parents=True)
+        checkpoints = Checkpoints(saved)
+        try:
+            with checkpointing(checkpoints):
+                resolve_name(step["function"])(step["settings"], folder, **inputs)
+            seal(folder, **facts, seconds=checkpoints.seconds, hardware=hardware())
+        except BaseException:
+            discard(folder)
+            raise
+
+    def on_device(self, compute: Callable[[], None], *, whole: bool) -> None:
+        """A step that outgrows its share of a card goes on from its checkpoint, with the card to itself."""
+        if self.uses_gpu and (self.seat.card is None or (whole and self.seat.share)):
+            self._sit(whole=whole)
+        try:
+            return compute()
+        except RuntimeError as error:
+            if not (self.uses_gpu and self.seat.share and "out of memory" in str(error)):
+                raise
+        logger.info("it needs more than its share of the GPU, and goes on when it can have all")
+        gc.collect()
+        sys.modules["torch"].cuda.empty_cache()
+        self._sit(whole=True)
+        return compute()
+
+    def _sit(self, *, whole: bool) -> None:
+        if card := self.seat.take(whole=whole, when_waiting=lambda: self.say("waiting for a GPU")):
+            # The order of nvidia-smi, by which the cards were counted.
+            os.environ.setdefault("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+            os.environ["CUDA_VISIBLE_DEVICES"] = card.name
+            import torch
+
+            if torch.cuda.is_available():
+                print(f"GPU {card.name}, {self.seat.share or 1:.0%} of its memory")
+                torch.cuda.set_per_process_memory_fraction(self.seat.share or 1.0)
+                return
+            cause = "finds no working driver or device" if torch.version.cuda else "was built without CUDA"
+            logger.warning(f"it was given GPU {card.name}, but torch {torch.__version__} {cause}. It runs on the CPU.")
+            self.seat.leave()
+        self.uses_gpu = False
 
 
 @contextmanager
 def logged(log: str, title: str) -> Iterator[dict[str, str]]:
-    """Also leaves the job's time and hardware beside its log. Yields the fields of a progress line."""
-    start = time.monotonic()
+    """Yields the fields of a progress line."""
     terminal = os.fdopen(os.dup(2), "w", buffering=1)
-    with Path(log).open("w") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-    sys.stdout = sys.stderr  # one line-buffered stream keeps the log in order
     fields = {"title": title, "part": ""}
-    progress = logging.getLogger("dprime.progress")
-    progress.setLevel(logging.INFO)
+    logger.setLevel(logging.INFO)
+    logging.raiseExceptions = False  # of a log on a full disk
     for destination in (terminal, sys.stderr):
         handler = logging.StreamHandler(destination)
         handler.setFormatter(logging.Formatter("  {title}: {part}{message}", style="{", defaults=fields))
-        progress.addHandler(handler)
+        logger.addHandler(handler)
     # Importing torch makes objects by the million, and collecting among them slows a short job.
     gc.set_threshold(200_000)
+    # Snakemake holds the numerical libraries to a job's threads, and does not know of this one.
+    os.environ.setdefault("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
     try:
+        with Path(log).open("w") as file:
+            os.dup2(file.fileno(), 1)
+            os.dup2(file.fileno(), 2)
+        sys.stdout = sys.stderr  # one line-buffered stream keeps the log in order
         yield fields
     except Exception as error:
-        traceback.print_exc()
-        cause = str(error) if isinstance(error, DprimeError | OSError) else f"{error!r} (traceback in {log})"
-        print(f"Error in {title}: {cause}", file=terminal)
+        print(f"Error in {title}: {_cause(error, log)}", file=terminal)
+        with suppress(OSError):
+            traceback.print_exc()
         raise SystemExit(1) from None
-    usage = {"seconds": time.monotonic() - start, "hardware": hardware()}
-    Path(log).with_suffix(".json").write_text(json.dumps(usage), encoding="utf-8")
     gc.freeze()
+
+
+def _cause(error: Exception, log: str) -> str:
+    if isinstance(error, DamagedError) and error.path.parent.parent.name == "steps":
+        with suppress(OSError):
+            error.path.with_suffix(".json").unlink(missing_ok=True)
+        return f"{error.path} {error.fault}. Run again, and it will be computed afresh."
+    # torch and NumPy report a failed write in words of their own.
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if is_full or re.search(r"unexpected pos \d+|file write failed|\d+ requested and \d+ written", str(error)):
+        return "The disk is full. Free some space and run again: finished steps and checkpoints are kept."
+    return str(error) if isinstance(error, DprimeError | OSError) else f"{error!r} (traceback in {log})"

@@ -12,7 +12,7 @@ from zarr.codecs import Crc32cCodec
 
 from dprime.chunks import CHUNK
 from dprime.errors import DprimeError
-from dprime.formats import FORMAT_VERSION, Settings, check_format
+from dprime.formats import FORMAT_VERSION, DamagedError, Settings, check_format
 
 
 class StoreWriter:
@@ -61,13 +61,12 @@ class Store:
         try:
             values = np.asarray(array[cases])
         except ValueError as error:
-            raise self._damage(name, "is corrupt") from error
+            raise DamagedError(self.path, f"is corrupt, in its array '{name}'") from error
         if np.isnan(values.reshape(len(values), -1)[:, 0]).any():
-            raise self._damage(name, "lacks a chunk")
+            if array.nchunks_initialized < array.nchunks:
+                raise DamagedError(self.path, f"lacks a chunk of its array '{name}'")
+            raise DprimeError(f"The array '{name}' of {self.path} holds NaN values.")
         return values
 
     def _array(self, name: str) -> "zarr.Array[Any]":
         return zarr.open_array(Path(self.path, name), mode="r")
-
-    def _damage(self, name: str, fault: str) -> DprimeError:
-        return DprimeError(f"The array '{name}' of {self.path} {fault}. Delete that store and run again.")

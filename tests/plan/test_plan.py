@@ -10,6 +10,7 @@ from dprime.plan.conditions import conditions
 from dprime.plan.jobs import Plan
 
 FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
+FROM_NETWORK_OBSERVERS = {"network_observers", "scores", "studies", "figures"}
 
 
 def steps(**settings):
@@ -102,30 +103,20 @@ def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
         ("observers/moments.py", "# Symmetric,", "# It is symmetric,", set()),
         ("observers/moments.py", "The mean and covariance", "Moments", set()),
         ("figures/style.py", "dpi=160", "dpi=200", {"figures"}),
-        ("observers/resnet.py", "peaks.amax", "peaks.amin", {"network_observers"}),
+        ("observers/resnet.py", "peaks.amax", "peaks.amin", FROM_NETWORK_OBSERVERS),
         (
             "phantoms/harmonics.py",
             "CORE = 32",
             "CORE = 24",
-            {
-                "backgrounds",
-                "measured",
-                "restorers",
-                "restored",
-                "linear_observers",
-                "network_observers",
-                "studies",
-                "figures",
-            },
+            {"backgrounds", "measured", "restorers", "restored", "linear_observers", *FROM_NETWORK_OBSERVERS},
         ),
     ],
 )
-def test_edited_science_changes_a_jobs_hash_and_a_comment_does_not(file, old, new, stages, tmp_path, monkeypatch):
-    plan = Plan(load_config(FIRST_PAPER))
-    before = {name: plan.code(name) for name in plan.jobs}
+def test_edited_science_renews_what_depends_on_it_and_a_comment_does_not(file, old, new, stages, tmp_path, monkeypatch):
+    before = steps()
     copy = shutil.copytree(PACKAGE, tmp_path / "dprime")
     assert old in (copy / file).read_text()
     (copy / file).write_text((copy / file).read_text().replace(old, new))
     monkeypatch.setattr(fingerprint, "PACKAGE", copy)
     monkeypatch.setattr(fingerprint, "_read", fingerprint.cache(fingerprint._read.__wrapped__))
-    assert {job.stage for name, job in plan.jobs.items() if plan.code(name) != before[name]} == stages
+    assert {step.stage for name, step in steps().items() if name not in before} == stages

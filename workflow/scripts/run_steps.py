@@ -1,3 +1,10 @@
 from dprime.runtime import run_steps
 
-run_steps(snakemake.params.steps, output=snakemake.output[0], log=snakemake.log[0], title=snakemake.params.title)
+run_steps(
+    snakemake.params.steps,
+    receipt=snakemake.output[0],
+    log=snakemake.log[0],
+    title=snakemake.params.title,
+    rule=snakemake.rule,
+    uses_gpu=bool(snakemake.resources.get("gpu")),
+)

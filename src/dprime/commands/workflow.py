@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from dprime.errors import DprimeError
-from dprime.paths import PIPELINE
+from dprime.paths import PIPELINE, check_writable
 
 LOCAL_CONFIG = Path("dprime.yaml")
 
@@ -17,8 +17,11 @@ def run(context: typer.Context) -> None:
 
     For example: dprime run --config preset=gpu 'studies=\\[signal_length]'
 
-    It uses all cores, and ./dprime.yaml if there is one, unless told otherwise.
+    It uses all cores, and ./dprime.yaml if there is one, unless told otherwise. `--profile slurm` and
+    `--profile workstation` name the profiles that come with it.
     """
+    if not any(argument.startswith(("-d", "--directory")) for argument in context.args):
+        check_writable(Path(".snakemake"))
     command = [sys.executable, "-m", "snakemake", *snakemake_arguments(context.args)]
     os.execv(sys.executable, command)
 
@@ -28,6 +31,12 @@ def snakemake_arguments(given: list[str]) -> list[str]:
         return any(argument.startswith(flags) for argument in given)
 
     arguments = ["--snakefile", str(PIPELINE / "Snakefile"), *given]
+    for place, argument in enumerate(arguments):
+        flag, _, name = argument.partition("=")
+        if flag == "--profile" and name:
+            arguments[place] = f"--profile={_profile(name)}"
+        elif arguments[place - 1] == "--profile":
+            arguments[place] = _profile(argument)
     if not has("-c", "--cores", "-j", "--jobs", "--profile"):
         arguments += ["--cores", "all"]
     if LOCAL_CONFIG.exists() and not has("--configfile"):
@@ -36,6 +45,12 @@ def snakemake_arguments(given: list[str]) -> list[str]:
     if not has("-n", "--dry", "-q", "--quiet"):
         arguments += ["--quiet", "reason", "host"]  # a job's reason lists dozens of files
     return arguments
+
+
+def _profile(name: str) -> str:
+    """Ours, unless the user has a folder of that name here."""
+    ours = PIPELINE / "profiles" / name.removeprefix("profiles/")
+    return str(ours) if ours.is_dir() and not Path(name).exists() else name
 
 
 def init() -> None:

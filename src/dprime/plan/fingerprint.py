@@ -1,16 +1,22 @@
 """A hash of the code that a job runs, so that changed science reruns it and a changed comment does not."""
 
 import ast
+import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from dprime.paths import PACKAGE
-from dprime.plan.steps import digest
 from dprime.registry import KINDS
 
 # These cannot change a result. Of the registry, only the kinds that a job's settings name count.
-INERT = ("dprime.errors", "dprime.progress", "dprime.registry")
+INERT = ("dprime.errors", "dprime.progress", "dprime.registry", "dprime.training.checkpoints")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
 
 
 def fingerprint(modules: Iterable[str], *, templates: bool = False) -> str:
@@ -38,13 +44,27 @@ def modules_named(settings: Any) -> Iterator[str]:
             yield from modules_named(value)
 
 
+def _file(module: str) -> Path:
+    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+
+
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
-    tree = ast.parse(PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_bytes())
-    imports = []
+    tree = ast.parse(_file(module).read_bytes())
+    names: list[str] = []
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("dprime."):
-            imports.append(str(node.module))
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
-    return digest(ast.unparse(tree)), imports
+    return digest(_plain(tree)), [name for name in names if name.startswith("dprime.") and _file(name).is_file()]
+
+
+def _plain(node: Any) -> Any:
+    """A syntax tree as data. Its text, from `ast.dump` or `ast.unparse`, varies with Python's version."""
+    if isinstance(node, ast.AST):
+        fields = {name: _plain(value) for name, value in ast.iter_fields(node) if value is not None and value != []}
+        return [type(node).__name__, fields]
+    return [_plain(each) for each in node] if isinstance(node, list) else repr(node)

@@ -1,17 +1,16 @@
 """A step: one call of one stage, named by what it computes, so that studies share equal work."""
 
-import hashlib
-import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from dprime.errors import DprimeError
 from dprime.formats import Settings
+from dprime.plan.fingerprint import digest as digest
+from dprime.plan.fingerprint import fingerprint, modules_named
 
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
+MOST_SHARDS = 2000
 
 
 @dataclass(eq=False)
@@ -24,9 +23,27 @@ class Step:
     inputs: dict[str, "Step | list[Step]"]
     batch: str  # steps of one stage and one batch may share a job
 
+    def __post_init__(self) -> None:
+        if (shards := sum(step.stage == "backgrounds" for step in self.upstream())) > MOST_SHARDS:
+            raise DprimeError(
+                f"'{self.title}' needs {shards:,} shards of backgrounds, and the limit is {MOST_SHARDS:,}. "
+                "Ask for fewer images, or raise 'jobs.shard_images'."
+            )
+
+    @cached_property
+    def modules(self) -> list[str]:
+        """Where its code starts."""
+        return sorted({f"dprime.stages.{self.function.partition(':')[0]}", *modules_named(self.settings)})
+
+    @cached_property
+    def code(self) -> str:
+        return fingerprint(self.modules)
+
     @cached_property
     def name(self) -> str:
-        return f"{self.slug}-{digest([self.function, self.settings, [step.name for step in self.upstream()]])}"
+        """By its settings, its code and its inputs. The slug is only for people, and becomes part of a path."""
+        slug = re.sub(r"[^a-z0-9_-]+", "_", self.slug.lower())[:100]
+        return f"{slug}-{digest([self.function, self.settings, self.code, [step.name for step in self.upstream()]])}"
 
     def upstream(self) -> Iterator["Step"]:
         for steps in self.inputs.values():

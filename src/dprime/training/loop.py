@@ -1,19 +1,22 @@
 """The training loop, with the best weights on validation data kept, and a stop on a plateau."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from dprime.errors import DprimeError
 from dprime.formats import Settings
-from dprime.progress import track
-from dprime.training.batches import Batch
-from dprime.training.optimisers import OPTIMISERS
+from dprime.progress import logger, track
+from dprime.training.batches import Batch, ShuffledBatches
+from dprime.training.checkpoints import CURRENT, checkpointing
+from dprime.training.optimisers import OPTIMISERS, Optimiser
 
 NAN_CHECK_STEPS = 50  # reading a loss makes the host wait for a GPU, so not at every step
 
@@ -54,6 +57,19 @@ class Training:
     kept: Point
 
 
+@dataclass
+class Progress:
+    """All that a training has come to, outside its model and its optimiser."""
+
+    curve: list[Point]
+    kept: Point
+    weights: dict[str, Tensor]  # at `kept`
+    step: int = 0
+    loss_sum: Tensor | float = 0.0  # since the last point
+    data_sum: Tensor | float = 0.0  # finite as long as all the data are
+    is_over: bool = False
+
+
 def fit(
     model: nn.Module,
     loss: Callable[[Tensor, Tensor], Tensor],
@@ -66,6 +82,9 @@ def fit(
     """Train `model`, and leave it in evaluation mode with the weights of least validation error.
 
     The starting weights compete too, unless `keep_start` is off.
+
+    Within a job, a training that was killed goes on from its last checkpoint, to the same result. For that, whatever
+    changes as it trains must be in `model`, in `batches` or in torch's global generators.
     """
 
     def validate(step: int, training_loss: float | None) -> Point:
@@ -77,33 +96,77 @@ def fit(
         print(point)
         return point
 
-    optimiser = OPTIMISERS[schedule.optimiser](model)
-    curve = [validate(0, None)]
-    kept = curve[0] if keep_start else curve[0]._replace(validation_error=math.inf)
-    weights = deepcopy(model.state_dict())
-    loss_sum: Tensor | float = 0.0
-    data_sum: Tensor | float = 0.0  # finite as long as all the data are
-    model.train()
-    for step, (inputs, targets) in track(
-        zip(range(1, schedule.steps + 1), batches, strict=False), schedule.steps, "training"
-    ):
+    def advance(inputs: Tensor, targets: Tensor) -> None:
+        now.step = step = now.step + 1
         value = loss(inputs, targets)
         optimiser.step(value, schedule.rate(step))
-        loss_sum, data_sum = loss_sum + value.detach(), data_sum + inputs.mean() + targets.mean()
+        now.loss_sum, now.data_sum = now.loss_sum + value.detach(), now.data_sum + inputs.mean() + targets.mean()
         due = step % schedule.validate_every == 0 or step == schedule.steps
-        if (due or step % NAN_CHECK_STEPS == 0) and not math.isfinite(loss_sum):
-            raise _not_finite(step, math.isfinite(data_sum), schedule)
+        if (due or step % NAN_CHECK_STEPS == 0) and not math.isfinite(now.loss_sum):
+            raise _not_finite(step, math.isfinite(now.data_sum), schedule)
         if due:
-            curve.append(validate(step, float(loss_sum) / (step - curve[-1].step)))
-            if curve[-1].validation_error < kept.validation_error:
-                kept, weights = curve[-1], deepcopy(model.state_dict())
-            elif step - kept.step >= schedule.patience * schedule.validate_every:
-                break
-            loss_sum = 0.0
+            now.curve.append(point := validate(step, float(now.loss_sum) / (step - now.curve[-1].step)))
+            if point.validation_error < now.kept.validation_error:
+                now.kept, now.weights = point, deepcopy(model.state_dict())
+            now.is_over = step - now.kept.step >= schedule.patience * schedule.validate_every
+            now.loss_sum = 0.0
             model.train()
-    model.load_state_dict(weights)
+
+    optimiser, checkpoints = OPTIMISERS[schedule.optimiser](model), CURRENT.get()
+    with checkpointing(None):  # a training within this one, as of an observer to validate with, is not the step's next
+        if checkpoints and (saved := checkpoints.next_training()):
+            now = _restored(saved, model, optimiser, batches)
+        else:
+            first = validate(0, None)
+            kept = first if keep_start else first._replace(validation_error=math.inf)
+            now = Progress([first], kept, deepcopy(model.state_dict()))
+        model.train()
+        was_over, left = now.is_over, schedule.steps - now.step
+        for batch in () if was_over else track(islice(batches, left), left, "training"):
+            advance(*batch)
+            if now.is_over:
+                break
+            if checkpoints and checkpoints.is_due:
+                checkpoints.save(_state(now, model, optimiser, batches))
+    model.load_state_dict(now.weights)
     model.eval()
-    return Training(curve, kept)
+    if checkpoints and not was_over:  # the step may have more to do, and be killed in that
+        now.is_over = True
+        checkpoints.save(_state(now, model, optimiser, batches))
+    return Training(now.curve, now.kept)
+
+
+def _state(now: Progress, model: nn.Module, optimiser: Optimiser, batches: Iterator[Batch]) -> dict[str, Any]:
+    return {
+        "progress": vars(now) | {"curve": [_plain(point) for point in now.curve], "kept": _plain(now.kept)},
+        "model": now.weights if now.is_over else model.state_dict(),
+        "optimiser": [] if now.is_over else optimiser.state,
+        "batches": batches.position if isinstance(batches, ShuffledBatches) else None,
+        "generator": torch.get_rng_state(),
+        "gpu_generator": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
+    }
+
+
+def _plain(point: Point) -> tuple[int, float | None, float]:
+    """Without NumPy's numbers, which torch's safe reader refuses."""
+    return point.step, point.training_loss, float(point.validation_error)
+
+
+def _restored(state: dict[str, Any], model: nn.Module, optimiser: Optimiser, batches: Iterator[Batch]) -> Progress:
+    now = Progress(**state["progress"])
+    now.curve, now.kept = [Point(*point) for point in now.curve], Point(*now.kept)
+    logger.info("training goes on from its checkpoint, at step %d", now.step)
+    model.load_state_dict(state["model"])
+    for tensor, saved in zip(optimiser.state, state["optimiser"], strict=not now.is_over):
+        tensor.copy_(saved)
+    if isinstance(batches, ShuffledBatches):
+        batches.seek(state["batches"])
+    else:
+        deque(islice(batches, now.step), maxlen=0)
+    torch.set_rng_state(state["generator"])
+    if state["gpu_generator"] is not None and torch.cuda.is_available():
+        torch.cuda.set_rng_state(state["gpu_generator"])
+    return now
 
 
 def _not_finite(step: int, data_are_finite: bool, schedule: Schedule) -> DprimeError:

@@ -11,6 +11,10 @@ class Optimiser:
         self.parameters: list[Tensor] = [p for p in model.parameters() if p.requires_grad]
         self.means = [torch.zeros_like(p) for p in self.parameters]
 
+    @property
+    def state(self) -> list[Tensor]:
+        return self.means
+
     def step(self, loss: Tensor, learning_rate: float) -> None:
         # The fused kernels need each gradient laid out like its parameter, which `backward` sees to.
         loss.backward()
@@ -28,6 +32,10 @@ class Adam(Optimiser):
         super().__init__(model)
         self.squares = [torch.zeros_like(p) for p in self.parameters]
         self.steps = [torch.zeros((), device=p.device) for p in self.parameters]
+
+    @property
+    def state(self) -> list[Tensor]:
+        return [*self.means, *self.squares, *self.steps]
 
     def _update(self, gradients: list[Tensor], learning_rate: float) -> None:
         adam(

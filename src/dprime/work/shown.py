@@ -1,0 +1,22 @@
+"""The tables, figures and report that users see are only ever those of the settings in force."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from dprime.formats import write_json
+
+
+def withdraw(stamp: Path, files: Mapping[str, str]) -> None:
+    """Move to `work/previous` what the last stamp of this part listed, unless `files` lists it with the same source."""
+    results = stamp.parents[3]
+    for earlier in list(stamp.parent.glob("*.json")):
+        listed = json.loads(earlier.read_bytes())["files"]
+        for name in ["report.html", *(name for name in listed if listed[name] != files.get(name))]:
+            target = results / "work/previous" / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileNotFoundError):
+                (results / name).replace(target)
+        earlier.unlink()
+    write_json(stamp, {"files": files})
