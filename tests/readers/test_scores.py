@@ -2,6 +2,7 @@ import random
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 from typer.testing import CliRunner
 
@@ -10,6 +11,29 @@ from dprime.errors import DprimeError
 from dprime.readers.scores import read_scores
 
 CLEAN = "label,a\n0,0.5\n1,1.25\n0,-2\n1,3\n"
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook_reads_as_the_clean_table_or_names_its_fault(tmp_path):
+    rows = [["Label"], [], [None, "Label", "a"], [None, False, 0.5], [], [None, 1, "1.25"], [None, 0, -2], [None, 1, 3]]
+    table = read_scores(workbook(tmp_path / "a.xlsx", notes=[["Round 1"]], scores=rows))
+    assert (table.labels.tolist(), table.scores["a"].tolist()) == ([0, 1, 0, 1], [0.5, 1.25, -2, 3])
+    with pytest.raises(DprimeError, match=r"a.xlsx: line 9, column 'a': the value is missing"):
+        read_scores(workbook(tmp_path / "a.xlsx", scores=[*rows, [None, 1]]))
+    with pytest.raises(DprimeError, match=r"the sheets \['one', 'two'\] each have"):
+        read_scores(workbook(tmp_path / "a.xlsx", one=rows, two=rows))
+    (tmp_path / "a.xlsx").write_bytes((tmp_path / "a.xlsx").read_bytes()[:2000])
+    with pytest.raises(DprimeError, match="truncated"):
+        read_scores(tmp_path / "a.xlsx")
 
 
 def read(tmp_path, text):

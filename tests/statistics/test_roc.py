@@ -9,7 +9,9 @@ from typer.testing import CliRunner
 from dprime import compare, roc
 from dprime.cli import app
 from dprime.errors import DprimeError
-from dprime.statistics.comparison import dprime_change, verdict
+from dprime.statistics.comparison import cases_needed, dprime_change, verdict
+from dprime.statistics.roc import operating_points
+from dprime.statistics.summary import in_words, judged, performance
 
 DATA = Path(__file__).parents[1] / "data" / "roc"
 
@@ -89,9 +91,51 @@ def test_verdicts(cases, dprime, expected):
     assert verdict(compare(*pair), dprime_change(*pair), 0.05) == expected
 
 
+@pytest.mark.parametrize(("dprime", "correlation", "expected"), [(1.3, 0.7, "better"), (1.0, 0.98, "equivalent")])
+def test_the_cases_needed_decide_it_and_a_quarter_of_them_do_not(dprime, correlation, expected):
+    random = np.random.default_rng(0)
+
+    def study(cases):
+        labels, *columns = binormal(random, cases, dprime, 1.0, correlation=correlation)
+        return [roc(labels, column) for column in columns]
+
+    needed = int(np.median([cases_needed(*study(100), 0.05) for _ in range(100)]))
+    enough, fewer = ([judged(*study(cases), 0.05)["verdict"] for _ in range(100)] for cases in (needed, needed // 4))
+    assert enough.count(expected) >= 70 and fewer.count(expected) <= 40
+
+
+def test_an_unpaired_test_adds_the_variances():
+    random = np.random.default_rng(0)
+    first, second = roc(*binormal(random, 50, 1.5)), roc(*binormal(random, 80, 1.0))
+    expected = (first.auc - second.auc) / np.sqrt(first.variance + second.variance)
+    assert compare(first, second, paired=False).z == pytest.approx(expected)
+
+
+def test_a_few_cases_ordered_alike_show_no_equivalence():
+    same = roc(*binormal(np.random.default_rng(0), 12, 2.0))
+    assert same.auc_low > 0.5 and "undecided; about" in in_words(judged(same, same, 0.05))
+
+
+def test_the_interval_covers_with_a_few_clusters():
+    random, labels, clusters, hits = np.random.default_rng(0), np.repeat([0, 1], 60), np.arange(120) // 15, 0
+    for _ in range(500):
+        scores = 0.5**0.5 * (random.normal(size=8)[clusters] + random.normal(size=120)) + labels
+        result = roc(labels, scores, clusters=clusters)
+        hits += result.auc_low <= stats.norm.cdf(0.5**0.5) <= result.auc_high
+    assert hits >= 460
+
+
+def test_the_plotted_curve_has_the_auc_as_its_area(tmp_path):
+    labels, scores = np.loadtxt(DATA / "heavy_ties.csv", delimiter=",", skiprows=1, usecols=(0, 1), unpack=True)
+    false, true = operating_points(labels, scores)
+    assert np.trapezoid(true, false) == pytest.approx(roc(labels, scores).auc)
+    result = CliRunner().invoke(app, ["roc", str(DATA / "heavy_ties.csv"), "--plot", str(tmp_path / "roc.svg")])
+    assert result.exit_code == 0 and f"{roc(labels, scores).auc:.3f} (" in (tmp_path / "roc.svg").read_text()
+
+
 def test_two_perfect_scores_are_saturated_and_not_equivalent():
     perfect = roc([0, 0, 0, 1, 1, 1], range(6))
-    assert perfect.saturated and np.isfinite(perfect.dprime)
+    assert perfect.saturated and np.isfinite(perfect.dprime) and performance(perfect)["dprime_high"] == np.inf
     assert verdict(compare(perfect, perfect), dprime_change(perfect, perfect), 0.05) == "undecided"
 
 

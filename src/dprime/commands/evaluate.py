@@ -89,7 +89,7 @@ def evaluate(
         seed=seed,
         **of_versions,
     )
-    print_notes(result.notes)
+    print_notes(dict.fromkeys(row["note"] for row in result.detection if row["note"]))
     if as_json:
         against = {(row["first"], row["observer"]): {"comparison": row} for row in result.comparisons}
         print_json(
@@ -102,7 +102,7 @@ def evaluate(
         counts = {row["images"]: f"{row['n_absent']} absent and {row['n_present']} present" for row in result.detection}
         tests = f"; {'paired' if paired else 'unpaired'} tests" * (len(names) > 1)
         print(f"{'; '.join(dict.fromkeys(counts.values()))} cases; 95% intervals{tests}")
-        print_results(result.detection, ["images", "observer"], result.comparisons, margin)
+        print_results(result.detection, ["images", "observer"], result.comparisons)
     if methods:
         print(result.methods, file=sys.stderr if as_json else sys.stdout)
 

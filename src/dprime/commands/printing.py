@@ -25,7 +25,7 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def print_results(areas: Rows, names: Sequence[str], comparisons: Rows, margin: float) -> None:
+def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
     """`names` are the keys that tell the rows of `areas` apart."""
     from rich import box
     from rich.console import Console
@@ -49,7 +49,7 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows, margin: 
     second = Table(*keys, "difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
     for row in comparisons:
         numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", f"{row['p']:.3g}"
-        second.add_row(*(str(row[key]) for key in keys), *numbers, in_words(row, margin))
+        second.add_row(*(str(row[key]) for key in keys), *numbers, in_words(row))
     for column in (*first.columns, *second.columns):
         column.overflow = "fold"  # a narrow terminal cuts no digit
     console = Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 240)  # names stay text

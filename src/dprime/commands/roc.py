@@ -51,4 +51,4 @@ def roc(
         print_json({"scores": scores, "comparisons": comparisons})
     else:
         print("{n_absent} absent and {n_present} present cases;".format(**scores[0]), f"95% {interval} intervals")
-        print_results(scores, ["name"], comparisons, margin)
+        print_results(scores, ["name"], comparisons)

@@ -70,7 +70,7 @@ class Reader:
         self.learns_template = kind in MATCHED and signal is None
         self.respond: Respond | None = None
         self.signal: Values | None = None  # in its outputs
-        if kind == "python":
+        if "source" in settings:
             self.respond = own_observer(settings, view.signal)
         elif not self.learns_template:
             channels = channels_of(settings, view)
@@ -85,7 +85,11 @@ class Reader:
 
     def observe(self, outputs: Values | None, cases: Cases, seed: int) -> Observed:
         labels, window = cases.labels, self.window
-        is_fixed = outputs is not None and outputs.shape[1] == 1 and self.settings["kind"] in (*MATCHED, "python")
+        is_fixed = (
+            outputs is not None
+            and outputs.shape[1] == 1
+            and (self.settings["kind"] in MATCHED or "source" in self.settings)
+        )
         self._check_size(cases, 0 if outputs is None else outputs.shape[1], is_fixed)
         if outputs is None:
             sums = matched(self.settings, class_sums(window, cases.blocks), window.view)

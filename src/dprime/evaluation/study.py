@@ -23,7 +23,6 @@ class Evaluation:
     detection: list[Row] = field(default_factory=list)  # rows of detection.csv
     comparisons: list[Row] = field(default_factory=list)  # rows of comparisons.csv
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each version: label, case, and each observer's
-    notes: list[str] = field(default_factory=list)
     methods: str = ""
 
 
@@ -46,8 +45,6 @@ def evaluate_region(
         surveys.append(found := survey(window, {each.name: each.respond for each in own if each.respond}))
         advice = "Give it the slope and offset that bring it to the same scale: slope x stored value + offset."
         check_levels(window.version.name, found.level, first.name, surveys[0].level, advice)
-        if copies := int((found.originals != np.arange(len(found.originals))).sum()):
-            result.notes.append(f"{copies} images of {window.version.name} repeat others, and count as the same case.")
 
     curves = {}
     for index, (version, window) in enumerate(zip(versions, windows, strict=True)):
@@ -64,18 +61,24 @@ def evaluate_region(
             row |= {"learned": True, "saturated": roc.saturated, "trained_weights": observed.trained}
             if "width" in reader.settings:
                 row["channel_width"] = channel_width(reader.settings, window.view)
-            result.detection.append(row)
+            result.detection.append(row | {"note": _note(row, surveys[index], len(cases.labels))})
             if index:
                 against = judged(roc, curves[first.name, reader.name], margin, paired=paired)
                 names = {"observer": reader.name, "first": version.name, "second": first.name}
                 result.comparisons.append(names | against | {"learned": True})
-            if 5 * observed.trained > len(cases.labels):
-                result.notes.append(
-                    f"{reader.name} learns {observed.trained:,} weights from few cases, so its AUC is lower than it "
-                    "would be with more."
-                )
-    result.notes = list(dict.fromkeys(result.notes))
     return result
+
+
+def _note(row: Row, found: Survey, regions: int) -> str:
+    notes = []
+    if copies := int((found.originals != np.arange(len(found.originals))).sum()):
+        notes.append(f"{copies:,} images of {row['images']} repeat others, and count as the same cases.")
+    if 5 * row["trained_weights"] > regions:
+        notes.append(
+            f"{row['observer']} learns {row['trained_weights']:,} weights from few cases, so its AUC is lower than it "
+            "would be with more."
+        )
+    return " ".join(notes)
 
 
 def _check_pairs(versions: Sequence[ImageVersion]) -> None:

@@ -39,7 +39,7 @@ def survey(window: Window, observers: Mapping[str, Respond]) -> Survey:
                     outputs[name] = np.empty((total * cuts, found.shape[1]))
                 outputs[name][done * cuts : done * cuts + len(found)] = found
             done += len(part)
-        if (hashes[start:done] == hashes[start]).all():
+        if len(stack) > 1 and (hashes[start:done] == hashes[start]).all():
             raise DprimeError(f"{stack.name}: all its images are the same in the region, so they have no noise.")
         pixels = len(stack) * cuts * math.prod(window.view.shape)
         levels.append(Level(sums / pixels, math.sqrt(max(0, squares / pixels - (sums / pixels) ** 2))))

@@ -18,8 +18,12 @@ PHRASES = {
     "breast_phantom": "simulated tomosynthesis slices of stand-in breast phantoms",
     "label_volume": "simulated tomosynthesis slices of one label volume",
     "slices": "imported slices",
-    "rayleigh": "to tell a line of length {length} pixels from two points",
-    "calcifications": "to detect a cluster of calcifications of contrast {contrast[0]:g} to {contrast[1]:g}",
+    "images": "patches of {size} × {size} pixels from the authors' own images",
+    "bicubic": "bicubic interpolation",
+    "wiener": "a Wiener filter of {kernel} × {kernel} pixels",
+    "external": "a model that was run on exported images",
+    "rayleigh": "a line of length {length} pixels, to be told from two points",
+    "calcifications": "a cluster of calcifications of contrast {contrast[0]:g} to {contrast[1]:g}",
     "srcnn": "a {layers}-layer SRCNN with {filters} filters",
     "srgan": "an SRGAN with {blocks} residual blocks of {filters} filters",
     "hotelling": "the Hotelling observer",
@@ -49,13 +53,13 @@ def study_methods(config: Settings, study: str, detection: Rows) -> str:
     design = config["designs"][study]
     settings = merged(config, design["settings"])
     task = settings["tasks"][design["task"]]
+    rows = [row for row in detection if row["study"] == study]
     if task["kind"] == "images":
         observers = {name: settings["observers"][name] for name in design["observers"]}
-        rows = [row for row in detection if row["study"] == study]
         text = own_images_methods(task["regions"], observers, rows, paired=task["paired"], margin=settings["margin"])
         fidelity = " MSE, PSNR and SSIM are of whole images against {reference}, with a data range of {data_range:g}."
         return text + (fidelity.format(**task) if task["reference"] else "")
-    return " ".join(_simulated(settings, design, task))
+    return " ".join(_simulated(settings, design, task, rows))
 
 
 def own_images_methods(
@@ -98,11 +102,11 @@ def own_images_methods(
     return " ".join(parts)
 
 
-def _simulated(settings: Settings, design: Settings, task: Settings) -> Iterable[str]:
+def _simulated(settings: Settings, design: Settings, task: Settings, rows: Rows) -> Iterable[str]:
     is_search = task["kind"] == "search"
     background = _phrase(task.get("background") or settings["background"])
-    aim = "to detect a lesion at an unknown place" if is_search else _phrase(task["signal"])
-    yield f"The study was run with dprime (seed {settings['seed']}). The task was {aim}, in {background}."
+    aim = "a lesion at an unknown place" if is_search else _phrase(task["signal"])
+    yield f"The study was run with dprime (seed {settings['seed']}). The signal was {aim}. It lay in {background}."
     if design["vary"]:
         varied = (f"{name} ({', '.join(map(_plain, values))})" for name, values in design["vary"].items())
         yield f"It varied {_listed(varied)}; these values replace any stated here."
@@ -110,9 +114,12 @@ def _simulated(settings: Settings, design: Settings, task: Settings) -> Iterable
     if design["images"] != ["hr"]:
         blur = f"blurred by a Gaussian of SD {system['blur_sd']:g} pixels" * (system["blur_sd"] > 0)
         shrunk = f"downsampled by {system['downsampling']}" * (system["downsampling"] > 1)
+        shrunk += f" ({system['resampling']})" if shrunk and "resampling" in system else ""
         yield f"Low-resolution images were {_listed(filter(None, [blur, shrunk])) or 'not blurred'}."
     if system["sigma_p"] or system["sigma_g"]:
-        yield f"A pixel of value f had noise of variance {system['sigma_p']:g}² f + {system['sigma_g']:g}²."
+        gain = system.get("noise_gain", 1)
+        more = f", and {gain:g} times that SD at low resolution" * (gain != 1)
+        yield f"A pixel of value f had noise of variance {system['sigma_p']:g}² f + {system['sigma_g']:g}²{more}."
     if restorers := {name: settings["restorers"][name] for name in design["images"] if name in settings["restorers"]}:
         yield f"The images were restored by {_each(restorers)}."
     group = settings["search_observers" if is_search else "observers"]
@@ -125,9 +132,11 @@ def _simulated(settings: Settings, design: Settings, task: Settings) -> Iterable
             twins = f", and mean differences from {linear['twins']:,} pairs that shared background and noise"
             used = twins * (linear["mean_difference"] == "twins")
             yield f"Covariances came from {linear['images']:,} training images{used}."
+    tested = sorted({int(row["n_absent"]) + int(row["n_present"]) for row in rows})
     yield (
-        f"All choices were made on up to {task['validation_images']:,} validation cases, and results are from "
-        f"{'up to ' * is_search}{task['test_images']:,} separate test cases."
+        "All choices were made on validation cases, and results are from "
+        f"{' or '.join(f'{each:,}' for each in tested)} "
+        "separate test cases."
     )
     if is_search:
         yield "Proportion correct is at a threshold chosen on the validation cases, with bootstrap intervals."

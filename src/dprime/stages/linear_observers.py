@@ -31,7 +31,7 @@ def train_linear_observers(
     arrays: dict[str, Any] = {"midpoint": midpoint.cpu().numpy(), "signal": signal}
     candidates, recipes = {}, {}
     for name, observer in settings["observers"].items():
-        if observer["kind"] == "python":
+        if "source" in observer:
             candidates[name], middle = _fit_own(observer, signal, version, training)
             arrays[f"{name}.midpoint"] = middle.cpu().numpy()
         elif "internal_noise" in observer:

@@ -28,8 +28,10 @@ def score_test_cases(settings: Settings, output: Path, *, images: Path, observer
     cases = ahead(lambda part: torch.from_numpy(store.read("test", part[0])).to(device), layout, device)
     all_scores = score_cases([observer for observer, _ in loaded], track(cases, len(layout), "scoring"))
 
-    labels = store.read("test_labels").astype(int)
-    main, sweep = {"label": labels}, {"label": labels}
+    main = {"label": store.read("test_labels").astype(int)}
+    if store.count("test_cases"):  # backgrounds cut from one patient's images
+        main["case"] = store.read("test_cases").astype(int)
+    sweep = dict(main)
     for (column, _), (_, chosen), scores in zip(settings["columns"], loaded, all_scores, strict=True):
         main[column] = scores if chosen is None else scores[:, chosen]
         if chosen is not None and scores.shape[1] > 1:

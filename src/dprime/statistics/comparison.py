@@ -80,17 +80,24 @@ def verdict(comparison: Comparison, change: Change, margin: float) -> str:
 def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True) -> int | None:
     """Cases a class that would give a verdict 4 times in 5, were the estimates the truth. None if none would.
 
-    A variance falls as 1 / cases. The verdict is a difference or an equivalence, whichever comes sooner.
+    The verdict is a difference or an equivalence, whichever comes sooner.
     """
     found, z, factors = compare(first, second, paired=paired), critical_z(first.level), [math.inf]
+
+    def factor(gap: float, power: float, variance: float, widened: float) -> float:
+        """A variance falls as 1 / cases, and what small sets add to it as the square of that."""
+        need = ((z + quantile(power)) / gap) ** 2
+        return need * variance / 2 + math.sqrt((need * variance / 2) ** 2 + need * max(0, widened - variance))
+
     if found.difference:
         toward_zero = found.difference - found.low if found.difference > 0 else found.high - found.difference
-        factors.append(((z + quantile(POWER)) * toward_zero / z / found.difference) ** 2)
+        variance = _difference_variance(first, second, paired)
+        factors.append(factor(found.difference, POWER, variance, (toward_zero / z) ** 2))
     if first.variance and second.variance and second.dprime > 0:
         ratio, (a, b, both) = first.dprime / second.dprime, _dprime_covariance(first, second, paired)
-        variance = (a - 2 * ratio * both + ratio**2 * b) / second.dprime**2
+        variances = ((a - 2 * ratio * each + ratio**2 * b) / second.dprime**2 for each in (both / _trust(first), both))
         if (room := margin - abs(ratio - 1)) > 0:  # either end of the interval can cross the margin
-            factors.append((z + quantile((1 + POWER) / 2)) ** 2 * variance / room**2)
+            factors.append(factor(room, (1 + POWER) / 2, *variances))
     sizes = [size for each in (first, second) for size in each.cases.independent]
     cases = max(min(factors), 1.1) * len(sizes) / sum(1 / size for size in sizes)
     if cases > MOST_CASES:
@@ -108,8 +115,12 @@ def _dprime_covariance(first: Roc, second: Roc, paired: bool) -> tuple[float, fl
 def _correlation(first: Roc, second: Roc, paired: bool) -> float:
     shared = first.variance + second.variance - _difference_variance(first, second, paired)
     spreads = math.sqrt(first.variance * second.variance)
-    # A small set can order its cases alike under two scores by chance; shrink toward independence.
-    return shared / (2 * spreads) * (1 - 1 / min(first.cases.independent)) if spreads else 0.0
+    return shared / (2 * spreads) * _trust(first) if spreads else 0.0
+
+
+def _trust(roc: Roc) -> float:
+    """A small set can order its cases alike under two scores by chance, so a correlation is shrunk by this."""
+    return 1 - 1 / max(2, min(roc.cases.independent))
 
 
 def _difference_variance(first: Roc, second: Roc, paired: bool) -> float:

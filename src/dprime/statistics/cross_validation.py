@@ -65,7 +65,7 @@ def mean_difference(labels: Numbers, blocks: Numbers) -> Trainer:
 def cross_validate(
     outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator
 ) -> tuple[Placements, Values]:
-    """The cases' placements, and their mean held-out scores. `outputs` are (cases, channels), with mean zero."""
+    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first."""
     count, deals = blocks.max() + 1, repeats(len(labels))
     without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each
     shares, scores, aucs = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros(count + 1)
@@ -89,5 +89,5 @@ def cross_validate(
     # Folds of unequal sizes weigh pairs differently in the two classes' means.
     absent_shares, present_shares = (shares[labels == label] / deals for label in (0, 1))
     gap = (present_shares.mean() - absent_shares.mean()) / 2
-    training = (aucs[1:] - aucs[1:].mean()) * math.sqrt((count - 1) / count)
-    return Placements(absent_shares + gap, present_shares - gap, training=training), scores / deals
+    training = (aucs[1:].mean() - aucs[1:]) * math.sqrt((count - 1) / count)
+    return Placements(absent_shares + gap, present_shares - gap, None, blocks, training), scores / deals

@@ -15,9 +15,9 @@ class Placements:
     absent: Values
     present: Values
     clusters: NDArray[np.intp] | None = None  # of the absent cases and then the present, if some share one
-    training: Values | None = (
-        None  # each training block's jackknife deviation, if the observer learned from these cases
-    )
+    # If the observer learned from these cases: each one's block, and what training on each block adds to the AUC.
+    blocks: NDArray[np.intp] | None = None
+    training: Values | float = 0.0
 
     @property
     def auc(self) -> float:
@@ -25,13 +25,18 @@ class Placements:
 
     @property
     def variance(self) -> float:
-        of_training = 0.0 if self.training is None else float(self.training @ self.training)
-        if self.clusters is None:
-            return of_training + float(sum(np.var(each, ddof=1) / len(each) for each in (self.absent, self.present)))
-        # Obuchowski's extension (Biometrics 53, 567, 1997): cases of one cluster err together.
         errors = np.concatenate([(values - values.mean()) / len(values) for values in (self.absent, self.present)])
-        sums = np.bincount(self.clusters, errors)
-        return of_training + float(sums @ sums * len(sums) / (len(sums) - 1))
+        if self.clusters is None:
+            of_tests = float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
+        else:  # Obuchowski's extension (Biometrics 53, 567, 1997): cases of one cluster err together
+            sums = np.bincount(self.clusters, errors)
+            of_tests = float(sums @ sums * len(sums) / (len(sums) - 1))
+        if self.blocks is None:
+            return of_tests
+        # A block moves the AUC when tested and when trained on. The two can partly cancel, but few blocks
+        # measure that too roughly to take away more than half.
+        of_training = float(np.sum(self.training * (self.training + 2 * np.bincount(self.blocks, errors))))
+        return of_tests + max(of_training, -of_tests / 2)
 
     @property
     def independent(self) -> tuple[int, int]:
@@ -42,9 +47,8 @@ class Placements:
 
     def __sub__(self, other: "Placements") -> "Placements":
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
-        mine, theirs = self.training, other.training
-        training = theirs if mine is None else mine if theirs is None else mine - theirs
-        return Placements(self.absent - other.absent, self.present - other.present, self.clusters, training)
+        blocks, training = other.blocks if self.blocks is None else self.blocks, self.training - other.training
+        return Placements(self.absent - other.absent, self.present - other.present, self.clusters, blocks, training)
 
 
 def placements(absent: Values, present: Values) -> Placements:

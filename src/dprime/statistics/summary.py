@@ -39,10 +39,10 @@ def judged(first: Roc, second: Roc, margin: float, *, paired: bool = True, learn
     }
 
 
-def in_words(row: Mapping[str, Any], margin: float) -> str:
+def in_words(row: Mapping[str, Any]) -> str:
     """The verdict of a row of comparisons."""
     if row["verdict"] == "equivalent":
-        return f"equivalent within {100 * margin:g}% of d'"
+        return "equivalent within the margin"
     if row["verdict"] != "undecided":
         return row["verdict"]
     if row["cases_needed"]:

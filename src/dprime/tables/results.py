@@ -27,6 +27,7 @@ class ImageSet:
     variables: dict[str, Any]
     fidelity: dict[str, NDArray[np.float64]]  # one value an image; empty for hr
     record: Settings = field(default_factory=dict)  # of its restorer, if any
+    frequencies: Sequence[Sequence[float]] = ()  # rows of a frequency, the noise power and the signal transfer
 
     @property
     def learned(self) -> bool:
@@ -102,7 +103,11 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
             spectrum = np.load(steps["observer"] / "templates.npz")[f"{row['observer']}.spectrum"]
             columns = read_csv(steps["scores"] / "sweep.csv")
             ends = {end: f"{row['column']} {end} lambda" for end in ("largest", "smallest")}
-            sweep = {end: roc(columns["label"], columns[column]) for end, column in ends.items() if column in columns}
+            sweep = {
+                end: roc(columns["label"], columns[column], clusters=columns.get("case"))
+                for end, column in ends.items()
+                if column in columns
+            }
         elif "lesions" in settings["task"]["task"]:
             record |= read_record(steps["scores"])
             search = Searched.read(steps["scores"], record["matched_pc"], read_record(steps["images"]))
@@ -130,4 +135,5 @@ def _image_set(row: Settings, steps: dict[str, Path]) -> ImageSet:
         variables=row["image_variables"],
         fidelity=dict(zip(MEASURES, columns, strict=False)),
         record=read_record(steps["restorer"]) if "restorer" in steps else {},
+        frequencies=store.read("frequencies").tolist() if store.count("frequencies") else (),
     )

@@ -102,6 +102,13 @@ def spectra(results: Results) -> Rows:
                 yield condition(outcome) | {"index": int(index) + 1, "singular_value": outcome.spectrum[index]}
 
 
+def frequencies(results: Results) -> Rows:
+    for each in results.image_sets:
+        for frequency, nps, transfer in each.frequencies:
+            measured = {"nps": nps, "transfer": None if np.isnan(transfer) else transfer}
+            yield {"images": each.images, **each.variables, "frequency": frequency, "per": "pixel"} | measured
+
+
 def training(results: Results) -> Rows:
     for each in results.image_sets:
         for point in each.record.get("curves", []):
@@ -111,4 +118,7 @@ def training(results: Results) -> Rows:
             yield condition(outcome) | point
 
 
-ROWS = {rows.__name__: rows for rows in (detection, repeats, comparisons, fidelity, published, spectra, training)}
+ROWS = {
+    rows.__name__: rows
+    for rows in (detection, repeats, comparisons, fidelity, published, spectra, frequencies, training)
+}

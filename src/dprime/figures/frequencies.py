@@ -1,0 +1,52 @@
+"""Each version's noise power spectrum and signal transfer."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dprime.figures.source import Source
+from dprime.figures.style import add_legend, panels, version_label
+
+MOST_REGIONS = 8
+
+
+def frequencies(source: Source) -> Figure:
+    """A column for each region of a user's images. Of simulated ones, one condition."""
+    table = source.table("frequencies")
+    if "region" in table:
+        parts = dict(list(table.groupby("region", sort=False))[:MOST_REGIONS])
+    else:
+        chosen = {images: row["image_variables"] for images, row in source.each_version().items()}
+        keep = [all(row[key] == value for key, value in chosen[row["images"]].items()) for _, row in table.iterrows()]
+        parts = {source.title({key: value for each in chosen.values() for key, value in each.items()}): table[keep]}
+    if len(parts) == 1:
+        figure, grid = panels(1, 2, size=(3.6, 3))
+    else:
+        figure, grid = panels(2, len(parts), size=(2.7, 2.4))
+        grid = grid.T
+    for (noise, signal), (title, rows) in zip(grid, parts.items(), strict=True):
+        unit = rows["per"].iloc[0]
+        for images, part in rows.groupby("images", sort=False):
+            noise.plot(part["frequency"], part["nps"], **version_label(images, source.versions))
+        noise.set(yscale="log", ylabel=f"Noise power (grey² {unit}²)", title=title)
+        _signal(signal, rows, source.versions)
+        for axes in (noise, signal):
+            axes.set(xlabel=f"Frequency (cycles a {unit})", xlim=(0, rows["frequency"].max()))
+    add_legend(figure)
+    return figure
+
+
+def _signal(axes: Axes, rows: pd.DataFrame, versions: list[str]) -> None:
+    rows = rows.reindex(columns=["images", "frequency", "transfer", "transfer_se", "signal_amplitude"]).fillna(
+        {"transfer_se": 0}
+    )
+    is_known = rows["transfer"].notna().any() or rows["signal_amplitude"].isna().all()
+    # Where the signal is weak, the errors of a few cases would set the scale.
+    rows = rows[~(rows["transfer_se"] > 5 * rows["transfer_se"].where(lambda se: se > 0).min())]
+    for images, part in rows.groupby("images", sort=False):
+        style, values = version_label(images, versions), part["transfer" if is_known else "signal_amplitude"]
+        axes.plot(part["frequency"], values, ".-", **style)
+        reach = 1.96 * part["transfer_se"]
+        axes.fill_between(part["frequency"], values - reach, values + reach, color=style["color"], alpha=0.15, lw=0)
+    axes.axhline(0, color="0.7", linewidth=0.6)
+    axes.set_ylabel("Signal transfer" if is_known else "Signal amplitude")

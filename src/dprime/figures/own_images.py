@@ -1,0 +1,30 @@
+"""Pictures of a user's own regions."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dprime.figures.source import Source
+from dprime.figures.style import colour, panels, show
+from dprime.words import name_of
+
+MOST_REGIONS = 8
+
+
+def regions(source: Source) -> Figure:
+    (folder,) = source.folders.values()
+    names = list(dict.fromkeys(row["variables"]["region"] for row in source.rows))[:MOST_REGIONS]
+    count = len(source.versions)
+    figure, grid = panels(len(names), 3 * count, size=(1.35, 1.4))
+    with np.load(folder / "pictures.npz") as pictures:
+        for line, region in zip(grid, names, strict=True):
+            found = [pictures[f"{region}.{version}"] for version in source.versions]
+            for columns, kinds in ((line[: 2 * count], (0, 1)), (line[2 * count :], (2,))):
+                images = [each[kind] for kind in kinds for each in found]
+                low, high = np.percentile(np.concatenate([image.ravel() for image in images]), [0.1, 99.9])
+                shown = [show(axes, image, vmin=low, vmax=high) for axes, image in zip(columns, images, strict=True)]
+                figure.colorbar(shown[0], ax=columns, shrink=0.8, aspect=12, pad=0.02)
+            line[0].set_ylabel(region)
+    titles = [(kind, version) for kind in ("Absent", "Present", "Mean difference") for version in source.versions]
+    for axes, (kind, version) in zip(grid[0], titles, strict=True):
+        axes.set_title(f"{kind}\n{name_of(version)}", color=colour(version, source.versions), fontsize="medium")
+    return figure

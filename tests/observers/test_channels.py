@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import torch
+from scipy.special import eval_laguerre
+
+from dprime.config.observers import NPWE
+from dprime.formats import read_record
+from dprime.observers.channels import View, channel_width, difference_of_gaussians, laguerre_gauss, matched
+from dprime.observers.hotelling import SecondOrder, channelised
+from dprime.observers.scoring import alternating_roc, score_cases
+from dprime.simulation.frequencies import frequency_response
+from dprime.simulation.version import Version
+from dprime.stages.linear_observers import load_linear_observer, train_linear_observers
+
+
+def test_laguerre_gauss_channels_are_orthonormal_and_follow_their_formula():
+    channels = laguerre_gauss(View((96, 96), (47.5, 48)), 6, 14)
+    np.testing.assert_allclose(np.tensordot(channels, channels, ((1, 2), (1, 2))), np.eye(6), atol=1e-6)
+    x = np.pi * (2.5**2 + 4**2) / 14**2
+    np.testing.assert_allclose(channels[:, 50, 52], 2**0.5 / 14 * np.exp(-x) * eval_laguerre(range(6), 2 * x))
+
+
+def test_a_channels_width_is_fitted_to_the_signal():
+    y, x = np.mgrid[-16:16, -16:16]
+    view = View.central((32, 32), -np.exp(-(x**2 + y**2) / (2 * 3**2)))
+    assert channel_width({"width": None}, view) == pytest.approx(3 * np.sqrt(2 * np.pi), rel=0.01)
+
+
+def test_a_difference_of_gaussians_is_that_in_space_too():
+    y, x = np.mgrid[:128, :128]
+    squared = (y - 60.5) ** 2 + (x - 70) ** 2
+    wide, narrow = (2 * np.pi * s**2 * np.exp(-2 * np.pi**2 * s**2 * squared) for s in (2 * 0.03, 0.03))
+    found = difference_of_gaussians(View((128, 128), (60.5, 70)), 3, 0.015, 2, 2)
+    np.testing.assert_allclose(found[0], wide - narrow, atol=1e-9)
+
+
+def test_the_default_eye_filter_peaks_at_4_cycles_a_degree_and_is_applied_twice():
+    gain = np.fft.fft(matched(NPWE(kind="npwe").model_dump(), np.eye(1, 350), View.central((1, 350)))[0]).real
+    assert gain[:175].argmax() == 40 and gain[20] == pytest.approx((2**1.3 * np.exp(-0.0406 * 4)) ** 2)
+
+
+def test_internal_noise_gives_its_closed_form():
+    random = np.random.default_rng(0)
+    root, channels, signal = random.normal(size=(9, 9)), random.normal(size=(3, 9)), random.normal(size=9)
+    found = channelised(SecondOrder(torch.tensor(root @ root.T), torch.tensor(signal)), torch.tensor(channels), 0.5)
+    template, covariance = found.templates[0].numpy(), channels @ root @ root.T @ channels.T
+    expected = channels @ signal @ np.linalg.solve(covariance + 0.5 * np.diag(covariance.diagonal()), channels @ signal)
+    assert (template @ signal) ** 2 / (np.sum((template @ root) ** 2) + found.noise**2) == pytest.approx(expected)
+
+
+def test_simulated_images_get_every_observer(tmp_path, monkeypatch, make_task):
+    (tmp_path / "mine.py").write_text(
+        "def match(images, signal):\n    return (images * signal).sum((1, 2))\n"
+        "def pixels(images):\n    return images.reshape(len(images), -1)\n"
+    )
+    version = Version(make_task(background={"size": 32, "clusters": 10}), "hr", 8)
+    monkeypatch.setattr(Version, "open", lambda *_: version)
+    own = {"kind": "python", "options": {}, "internal_noise": 0}
+    observers = {
+        "hotelling": {"kind": "hotelling"},
+        "pixels": own | {"source": f"{tmp_path}/mine.py:pixels"},
+        "npw": {"kind": "npw", "internal_noise": 0},
+        "match": own | {"source": f"{tmp_path}/mine.py:match"},
+        "noisy": {"kind": "npw", "internal_noise": 3},
+    }
+    training = {"images": 1000, "mean_difference": "twins", "twins": 50, "validation_images": 250}
+    train_linear_observers({"observers": observers, "training": training}, tmp_path, backgrounds=[], images=None)
+    loaded = [load_linear_observer(tmp_path, name, torch.device("cpu"))[0] for name in observers]
+    hotelling, pixels, npw, match, noisy = (each[:, 0] for each in score_cases(loaded, version.stream("test", 1000)))
+    np.testing.assert_allclose(pixels, hotelling, atol=1e-6)
+    assert alternating_roc(match).auc == pytest.approx(alternating_roc(npw).auc, abs=1e-5)
+    assert np.corrcoef(noisy, npw)[0, 1] == pytest.approx(0.5, abs=0.08)
+    assert read_record(tmp_path)["observers"]["hotelling"]["learned"]
+
+
+def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task):
+    task = make_task(background={"size": 64, "clusters": 10})
+    sharp, blurred = (frequency_response(Version(task, resolution, 48), 100) for resolution in ("hr", "lr"))
+    assert sharp[:10, 2] == pytest.approx(1, abs=0.01)
+    assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.06)
+    level = float(task.objects("test", 0).mean())
+    assert blurred[-5:, 1].mean() == pytest.approx(0.35**2 + 0.013**2 * level, rel=0.06)  # the noise is added last
