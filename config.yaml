@@ -7,6 +7,8 @@ studies: [signal_length, network_depth, observer_capacity, search_noise, search_
 repeats: 1 # trainings of every network and observer; more show the spread that training causes
 margin: 0.05 # a change in d' under this share of it counts as none
 data_range: 128 # of PSNR and SSIM
+observers_trained_on: own # the version that they read; or hr, as a reader who is used to normal images
+false_alarm_rate: 0.05 # sets the threshold of an observer trained on hr
 mixed_precision: true # bfloat16 inside networks, on hardware that has it
 
 background:
@@ -78,7 +80,9 @@ tasks:
     degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
     pixels_per_degree: 45
 
-restorers:
+restorers: # or your own: see docs/tutorial.md
+  bicubic: {kind: bicubic} # this and wiener are in no study by default
+  wiener: {kind: wiener, kernel: 15}
   srcnn:
     kind: srcnn
     layers: 3 # where a study does not vary it
@@ -159,3 +163,21 @@ designs:
         search_noise:
           degradation: {sigma_g: 1} # without noise, blur could be undone exactly
           lesions: {calcification: {amplitude: 6}}
+  task_aware: # in neither paper: SRCNN trained for detection as well as MSE
+    task: rayleigh
+    images: [hr, lr, lr_wide, srcnn]
+    observers: [cho, rho, resnet]
+    vary: {trained_on: [own, hr]}
+    settings:
+      restorers: {srcnn: {detection: {weight: 0, observer: cho}}}
+  distribution_shift: # in neither paper: SRCNN on images unlike those that it was trained on
+    task: rayleigh
+    images: [hr, lr, srcnn]
+    observers: [cho]
+    vary: {trained_on: [own, hr]}
+    shifts:
+      less_blur: {tasks: {rayleigh: {degradation: {blur_sd: 1}}}}
+      more_blur: {tasks: {rayleigh: {degradation: {blur_sd: 2}}}}
+      double_noise: {tasks: {rayleigh: {degradation: {sigma_p: 0.026, sigma_g: 0.7}}}}
+      longer_lumps: {background: {long_axis: 8}}
+      longer_signal: {tasks: {rayleigh: {signal: {length: 9}}}}

@@ -103,6 +103,12 @@ designs:
       observers:
         resnet:
           training: {validation_images: 4000, batch: 125, steps: 1000, learning_rate: 0.003, validate_every: 200}
+  task_aware:
+    vary: {detection_weight: [0, 0.03, 0.1, 0.3, 1, 10]}
+    settings:
+      restorers:
+        srcnn:
+          detection: {images: 40000, validation_images: 4000, steps: 500, learning_rate: 0.001, validate_every: 100, patience: 3}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

@@ -118,6 +118,12 @@ designs:
         resnet:
           training: # ours
             {validation_images: 4000, steps: 12000, learning_rate: 0.002, cosine_decay: true, validate_every: 400, patience: 12}
+  task_aware:
+    vary: {detection_weight: [0, 0.01, 0.03, 0.1, 0.3, 1, 10]}
+    settings:
+      restorers:
+        srcnn:
+          detection: {images: 200000, validation_images: 8000, steps: 5000, learning_rate: 0.001, validate_every: 250, patience: 5}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

@@ -100,6 +100,16 @@ designs:
         resnet:
           stride: 4
           training: {validation_images: 500, batch: 25, steps: 600, learning_rate: 0.005, validate_every: 100, patience: 4}
+  task_aware:
+    vary: {detection_weight: [0, 0.1, 1, 10]}
+    settings:
+      restorers:
+        srcnn:
+          detection: {images: 16000, validation_images: 1000, steps: 80, learning_rate: 0.001, validate_every: 20, patience: 3}
+  distribution_shift:
+    settings:
+      tasks: {rayleigh: {validation_images: 2000, test_images: 4000}}
+      linear_training: {images: 8000, validation_images: 2000}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet]
   search_breast:

@@ -93,6 +93,12 @@ designs:
     vary: {layers: [2, 3]}
   observer_capacity:
     vary: {blocks: [1, 2], training_images: [100]}
+  task_aware:
+    vary: {detection_weight: [0, 1]}
+    settings:
+      restorers:
+        srcnn:
+          detection: {images: 250, validation_images: 250, steps: 2, learning_rate: 0.001, validate_every: 2, patience: 2}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet]
   search_breast:

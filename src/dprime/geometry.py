@@ -11,3 +11,7 @@ def central(images: Tensor, size: int) -> Tensor:
     if size <= width:
         return images[..., start : start + size, start : start + size]
     return F.pad(images, (-start, size + start - width) * 2, mode="replicate")
+
+
+def trim(images: Tensor, pixels: int) -> Tensor:
+    return images[..., pixels : images.shape[-2] - pixels, pixels : images.shape[-1] - pixels]

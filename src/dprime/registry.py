@@ -6,17 +6,25 @@ from typing import Any
 
 KINDS = {
     "clustered_lumpy": "dprime.phantoms.lumpy:ClusteredLumpy",
+    "images": "dprime.phantoms.imported:ImportedBackgrounds",
+    "python_background": "dprime.phantoms.own:OwnBackground",
     "power_law": "dprime.phantoms.power_law:PowerLaw",
     "breast_phantom": "dprime.breast.slices:PhantomSlices",
     "label_volume": "dprime.breast.slices:VolumeSlices",
     "slices": "dprime.breast.imported:ImportedSlices",
     "rayleigh": "dprime.phantoms.rayleigh:RayleighSignal",
     "calcifications": "dprime.phantoms.calcifications:CalcificationSignal",
+    "python_signal": "dprime.phantoms.own:OwnSignal",
     "srcnn": "dprime.restorers.srcnn:SRCNN",
     "srgan": "dprime.restorers.srgan:SRGAN",
+    "bicubic": "dprime.restorers.classical:Bicubic",
+    "wiener": "dprime.restorers.classical:Wiener",
+    "python_restorer": "dprime.restorers.own:python_restorer",
+    "torch_export": "dprime.restorers.own:exported_restorer",
+    "onnx": "dprime.restorers.own:onnx_restorer",
+    "external": "dprime.restorers.exchange:Exchanged",
     "hotelling": "dprime.observers.hotelling:Hotelling",
     "regularised_hotelling": "dprime.observers.hotelling:RegularisedHotelling",
-    "gabor_cho": "dprime.observers.gabor:GaborCHO",
     "resnet": "dprime.observers.resnet:ResNetObserver",
     "prewhitening": "dprime.observers.scanning:Prewhitening",
     "npwe": "dprime.observers.scanning:NPWE",
@@ -27,6 +35,6 @@ KINDS = {
 
 
 def build(settings: Mapping[str, Any], **more: Any) -> Any:
-    """The component that `settings` describe. How it is trained is not its own concern."""
-    options = {key: value for key, value in settings.items() if key not in ("kind", "training")}
+    """The component that `settings` describe. How it is trained, and what its files hash to, is not its own concern."""
+    options = {key: value for key, value in settings.items() if key not in ("kind", "training", "files")}
     return resolve_name(KINDS[settings["kind"]])(**options | more)

@@ -1,9 +1,11 @@
 """What all sections of the settings share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
+
+from dprime.plugins import source_file
 
 
 def _not_boolean(value: Any) -> Any:
@@ -22,6 +24,21 @@ Images = Annotated[Whole, Field(ge=4, le=100_000_000)]
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 
 
+def _is_source(source: str) -> str:
+    source_file(source)
+    return source
+
+
+def _rises(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] >= pair[1]:
+        raise ValueError("must be [low, high]")
+    return pair
+
+
+Source = Annotated[str, AfterValidator(_is_source)]
+Span = Annotated[tuple[Real, Real], AfterValidator(_rises)]
+
+
 def listed(value: Any) -> Any:
     """One value stands for a list of it."""
     return value if isinstance(value, list) else [value]
@@ -37,3 +54,11 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise PydanticCustomError("unknown_key", "unknown key", {"key": key, "valid": list(cls.model_fields)})
         return data
+
+
+class OwnCode(Section):
+    kind: Literal["python"]
+    source: Source
+    """`file.py:name` or `module:name`."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Its keyword arguments."""

@@ -47,7 +47,7 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
             return f"'{key}': {value!r} is not a name: up to 40 small letters, digits or _, the first a letter."
         case "model_type" | "dict_type" | "model_attributes_type":
             return f"'{key}' must be a mapping of settings, not {value!r}."
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     return f"'{key}': {reason}." if isinstance(value, Mapping) else f"'{key}' cannot be {value!r}: {reason}."
 
 

@@ -9,7 +9,7 @@ from dprime.config.base import Count, Name, Positive, Section, Whole, listed
 from dprime.config.observers import LinearTraining, Observer
 from dprime.config.restorers import Restorer
 from dprime.config.search import SearchObserver, SearchTask
-from dprime.config.tasks import ClusteredLumpy, Task
+from dprime.config.tasks import Background, Task
 
 Preset = Literal["smoke", "quick", "gpu", "paper"]
 Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
@@ -20,11 +20,13 @@ class Design(Section):
     task: Name
     """A name under `tasks`."""
     images: Names
-    """`hr`, `lr`, and names under `restorers`."""
+    """`hr`, `lr`, names under `restorers`, and `lr_wide`: lr at a crop that holds all that the restorers see."""
     observers: Names
     """Names under `observers`, or for a search task, under `search_observers`."""
     vary: dict[str, Values] = Field(default_factory=dict)
-    """The values of each variable: `signal_length`, `layers`, `blocks`, `training_images`, `signal`, or a key."""
+    """The values of each variable: any dotted key, or one of the [short names](usage.md#a-study-of-your-own)."""
+    shifts: dict[Name, dict[str, Any]] = Field(default_factory=dict, max_length=100)
+    """Changes to the task or the background, each tested alone. Restorers are trained without them."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Settings for this study alone. They win over the same keys at the top level."""
 
@@ -57,9 +59,13 @@ class Config(Section):
     """A change in d' under this share of it counts as none."""
     data_range: Positive
     """The data range of PSNR and SSIM."""
+    observers_trained_on: Literal["own", "hr"]
+    """`own`: the version that they read. `hr`: as a reader who is used to normal images."""
+    false_alarm_rate: Positive = Field(lt=1)
+    """An observer trained on hr has the threshold that gives this rate on hr validation cases."""
     mixed_precision: bool
     """Let the inside of networks use bfloat16, on hardware that has it."""
-    background: ClusteredLumpy
+    background: Background
     tasks: dict[Name, Annotated[Task | SearchTask, Field(discriminator="kind")]]
     restorers: dict[Name, Restorer]
     observers: dict[Name, Observer]

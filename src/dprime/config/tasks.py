@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, FilePath, model_validator
 
-from dprime.config.base import Images, NonNegative, Positive, Section, Whole
+from dprime.config.base import Count, Images, NonNegative, OwnCode, Positive, Real, Section, Whole
+from dprime.config.own_images import StackFile
 
 
 class ClusteredLumpy(Section):
@@ -27,6 +28,27 @@ class ClusteredLumpy(Section):
     """See `alpha`."""
     convention: Literal["paper", "kupinski"]
     """`kupinski` has sub-pixel centres, one angle a cluster and a padded field. It is far slower on a CPU."""
+
+
+class OwnBackground(OwnCode):
+    size: Whole = Field(128, ge=16, le=512)
+    """Width and height of an image, in pixels."""
+
+
+class ImportedBackgrounds(Section):
+    kind: Literal["images"]
+    images: StackFile
+    size: Whole = Field(128, ge=16, le=512)
+    """Width and height of the squares that are cut from them, in pixels."""
+    images_per_case: Count = 1
+    """Images in a row that are of one patient. They stay in one split, and count as one cluster."""
+    slope: Positive = 1
+    """A background is slope * value + offset."""
+    offset: Real = 0
+    """See `slope`."""
+
+
+Background = Annotated[ClusteredLumpy | OwnBackground | ImportedBackgrounds, Field(discriminator="kind")]
 
 
 class RayleighSignal(Section):
@@ -57,18 +79,22 @@ class Degradation(Section):
     blur_sd: NonNegative = Field(le=64)
     """SD of the Gaussian blur of lr images, in pixels."""
     downsampling: Whole = Field(ge=1, le=16)
-    """lr images are averaged down by this factor, and interpolated back up."""
+    """lr images are sampled down by this factor, and interpolated back up."""
+    resampling: Literal["average", "bicubic"] = "average"
+    """How they are sampled down. `bicubic` is MATLAB's imresize, on which most published networks were trained."""
     sigma_p: NonNegative
     """The noise variance of a pixel f is sigma_p^2 f + sigma_g^2."""
     sigma_g: NonNegative
     """See `sigma_p`."""
+    noise_gain: Positive = 1
+    """The SD of lr images' noise over that of hr images': 2 for a quarter of the dose."""
     poisson: bool
     """Draw the first term as true Poisson counts, not as Gaussian noise."""
 
 
 class Task(Section):
     kind: Literal["detection"]
-    signal: Annotated[RayleighSignal | CalcificationSignal, Field(discriminator="kind")]
+    signal: Annotated[RayleighSignal | CalcificationSignal | OwnCode, Field(discriminator="kind")]
     degradation: Degradation
     crop: Whole = Field(ge=8)
     """Observers see this many pixels a side, about the centre."""

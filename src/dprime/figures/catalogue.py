@@ -9,6 +9,10 @@ PAIRED = (
     "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; "
     "within the grey band it counts as no change."
 )
+EXAMPLES = (
+    "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
+    "show the detail."
+)
 INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
 
 
@@ -20,7 +24,9 @@ class Figure:
     draw: str  # module:function, within this package
     needs: tuple[str, ...]  # the stages whose outputs it reads
     caption: str
-    requires: str = ""  # a kind of restorer or observer that the study must have; "restorer" for any
+    requires: str = (
+        ""  # a kind of restorer or observer that the study must have; "restorer" for any, "network" for ours
+    )
 
 
 # A paper's study is drawn as in the paper while it has the paper's task and variables.
@@ -72,8 +78,7 @@ FIGURES = (
         "signal_length",
         "pictures:examples",
         IMAGES,
-        "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
-        "show the detail.",
+        EXAMPLES,
     ),
     Figure(
         "gabor_channels",
@@ -104,7 +109,7 @@ FIGURES = (
         "diagrams:restorers",
         ("restorers",),
         "The super-resolution networks that ran. A convolution is labelled with its size and its number of filters.",
-        "restorer",
+        "network",
     ),
     Figure(
         "rayleigh_observer",
@@ -223,6 +228,37 @@ def _search_figures(study: str, matched: bool) -> list[Figure]:
     ]
 
 
+def _own_figures(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
+    images = {*settings["designs"][study]["images"]}
+    compares = "lr" in images and bool(images & settings["restorers"].keys())
+    figures: list[tuple[str, str, tuple[str, ...], str]]
+    figures = [("auc", "curves:auc_of_any_study", TABLES, f"The AUC of each condition. {INTERVALS}")]
+    if compares and "shift" in variables:
+        caption = (
+            "What a restorer does to images unlike those that it was trained on: the change from lr on the same cases, "
+            "in PSNR and in AUC. False alarms are those of an observer trained on hr images, at the threshold that "
+            "gives the rate of the grey line on them. Bars are 95% intervals."
+        )
+        figures = [("changes", "tradeoffs:changes", TABLES, caption), *figures]
+    elif compares and "detection_weight" in variables:
+        caption = (
+            "Detection against fidelity, as the detection loss gains weight (the number at each point). The dashed "
+            "line is the best observer of lr images, on validation data, when given all that the network sees. The "
+            f"ideal observer is at least that good, and no restorer can take an observer past the ideal. {INTERVALS}"
+        )
+        figures = [("tradeoff", "tradeoffs:psnr_against_auc", TABLES, caption)]
+    else:
+        figures.append(("examples", "pictures:examples", IMAGES, EXAMPLES))
+    if compares and "hr" in images and "hr" in settings["designs"][study]["vary"].get("trained_on", []):
+        caption = (
+            "The worst hallucination of each restored version: of the class 0 cases that are rightly called so on hr, "
+            "the one that scores highest once restored. The local mean is taken out. Each number is the score's "
+            "distance from the threshold, in SDs of hr's class 0 scores; above zero, the case is called class 1."
+        )
+        figures.append(("worst_cases", "hallucinations:worst_cases", (*IMAGES, "scores"), caption))
+    return [Figure(f"{study}_{name}", "", study, draw, needs, caption) for name, draw, needs, caption in figures]
+
+
 def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
     design = settings["designs"][study]
     if settings["tasks"][design["task"]]["kind"] == "search":
@@ -230,11 +266,9 @@ def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> lis
         scans = any("training" not in settings["search_observers"][name] for name in design["observers"])
         return [figure for figure in _search_figures(study, matched) if scans or not figure.requires]
     if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
-        return [
-            Figure(
-                f"{study}_auc", "", study, "curves:auc_of_any_study", TABLES, f"The AUC of each condition. {INTERVALS}"
-            )
-        ]
+        return _own_figures(study, settings, variables)
     kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
     kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
+    restorers = [settings["restorers"].get(name, {}).get("kind") for name in design["images"]]
+    kinds |= {"network" for kind in restorers if kind in ("srcnn", "srgan")}
     return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds]

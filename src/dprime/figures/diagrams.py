@@ -67,8 +67,8 @@ def _diagram(networks: Mapping[str, Layers]) -> Figure:
 def restorers(source: Source) -> Figure:
     networks = {}
     for images, row in source.each_version().items():
-        if "restorer" in row["steps"]:
-            layers = read_record(source.folder(row, "restorer"))["architecture"]
+        layers = read_record(source.folder(row, "restorer")).get("architecture") if "restorer" in row["steps"] else None
+        if layers:
             networks[name_of(images)] = [_box("LR image"), {"block": layers["network"], "times": 1}, _box("SR image")]
             if "discriminator" in layers:
                 networks[f"{name_of(images)}'s discriminator"] = [

@@ -24,10 +24,10 @@ class Source:
     def title(self, variables: Settings) -> str:
         """Some variables' values, as text that matplotlib will not read as mathematics."""
         words = (
-            name_of(value) if name == "signal" else f"{name.rpartition('.')[2]} {value}"
+            name_of(value) if name in ("signal", "shift") else f"{name.rpartition('.')[2]} {value}"
             for name, value in variables.items()
         )
-        return ", ".join(words).replace("$", r"\$")
+        return ", ".join(words).replace("_", " ").replace("$", r"\$")
 
     def folder(self, row: Settings, step: str) -> Path:
         """Of a row's `images`, `restorer` or `observer`."""

@@ -50,6 +50,9 @@ class ClusteredLumpy:
         blobs = self.draw_blobs(CHUNK, generator)
         return self.render(blobs if count == CHUNK else blobs.select(blobs.image < count), count)
 
+    def draw(self, split: Split, chunk: int, count: int, generator: torch.Generator) -> Tensor:
+        return self(count, generator)
+
     def draw_blobs(self, count: int, generator: torch.Generator) -> Blobs:
         random: dict[str, Any] = {"generator": generator, "device": generator.device}
 

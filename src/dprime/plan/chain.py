@@ -1,16 +1,19 @@
 """The steps behind one condition, from backgrounds to a trained observer."""
 
-import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from dprime.chunks import CHUNK, Split
+from dprime.exchange import restored_file
 from dprime.formats import Settings
 from dprime.plan.conditions import MEASURED, Condition
+from dprime.plan.exchange import parts
+from dprime.plan.inputs import stamp, with_files
 from dprime.plan.steps import Step, digest
+from dprime.readers.stacks import stack_files
 
 SIZES = ("validation_images", "test_images", "fidelity_images", "stored_training_images")
 
@@ -53,13 +56,14 @@ class Chain:
     def task(self) -> Settings:
         settings = self.condition.settings
         task = settings["tasks"][self.condition.task]
-        file = task["signal"].get("file")
+        background = with_files(settings["background"], "background")
+        if background["kind"] == "images":
+            background = background | {"files": stamp(stack_files(background["images"]["path"]))}
         return {
             "seed": settings["seed"],
-            "background": settings["background"],
-            "signal": task["signal"],
+            "background": background,
+            "signal": with_files(task["signal"], "signal"),
             "degradation": task["degradation"],
-            "file_sha256": file and hashlib.sha256(Path(file).read_bytes()).hexdigest(),
         }
 
     @cached_property
@@ -92,18 +96,44 @@ class Chain:
         name, settings = self.condition.images, self.condition.settings
         if name in MEASURED:
             return None
-        network = settings["restorers"][name] | {"mixed_precision": settings["mixed_precision"]}
-        training = network["training"]
+        network = with_files(settings["restorers"][name], "restorer")
+        if settings != self.condition.unshifted and network["kind"] not in ("bicubic", "external"):
+            return self._without("shift", settings=self.condition.unshifted).restorer
+        network = {key: value for key, value in network.items() if key != "detection"}
+        training = network.get("training") or {"images": CHUNK, "validation_images": 0}
+        if network["kind"] in ("srcnn", "srgan"):
+            network = network | {"mixed_precision": settings["mixed_precision"]}
+        elif network["kind"] == "bicubic":
+            network = network | {"scale": self.task["degradation"]["downsampling"]}
+        elif network["kind"] == "external":
+            files = [restored_file(Path(self.exchange["folder"]), part[0]) for part in self.exchange["parts"]]
+            network = self.exchange | {"files": stamp(each for file in files for each in stack_files(file))}
         shards = self.backgrounds("train", training["images"]) + self.backgrounds(
             "validation", training["validation_images"]
         )
-        return self._step(
-            "restorers",
-            name,
-            {"task": self.task, "repeat": self.repeat, "network": network},
-            backgrounds=shards,
-            hr=self.reference,
+        common = {"task": self.task, "repeat": self.repeat}
+        step = self._without("detection_weight")._step(
+            "restorers", name, common | {"network": network}, backgrounds=shards, hr=self.reference
         )
+        if not (stage := settings["restorers"][name].get("detection")):
+            return step
+        more = {"detection": stage, "observer": settings["observers"][stage["observer"]], "crop": self.version["crop"]}
+        shards = self.backgrounds("train", stage["images"]) + self.backgrounds("validation", stage["validation_images"])
+        step = self._step("restorers", name, common | more, backgrounds=shards, start=step)
+        return replace(step, function="task_aware:train_task_aware", batch=step.title)
+
+    @property
+    def teacher(self) -> Self:
+        """The chain of the images that its observer is trained on."""
+        on_hr = self.condition.settings["observers_trained_on"] == "hr"
+        return self._without("trained_on", "layers", "detection_weight", images="hr") if on_hr else self
+
+    @cached_property
+    def exchange(self) -> Settings:
+        """An external restorer's settings. Other images go to another folder, so that no old file answers for them."""
+        restorer, wanted = self.condition.settings["restorers"][self.condition.images], parts(self.condition)
+        folder = Path(restorer["folder"], f"{self.name}-{digest([self.task, restorer['scale'], wanted])}")
+        return restorer | {"folder": str(folder), "parts": wanted}
 
     @cached_property
     def images(self) -> Step:
@@ -147,6 +177,19 @@ class Chain:
         settings = {"columns": [[each, name] for each, (name, _) in columns.items()]}
         observers = [step for _, step in columns.values()]
         return self._step("scores", self.condition.images, settings, images=self.images, observers=observers)
+
+    def validation_scores(self, observer: Step) -> Step:
+        """For a threshold."""
+        settings = {"columns": [[self.condition.observer] * 2], "split": "validation"}
+        return self._step(
+            "scores", f"{self.condition.images} validation", settings, images=self.images, observers=[observer]
+        )
+
+    def _without(self, *names: str, **changes: Any) -> Self:
+        """Another condition's chain, whose steps' titles leave out variables that do not bear on them."""
+        for field in ("variables", "image_variables"):
+            changes[field] = {key: value for key, value in getattr(self.condition, field).items() if key not in names}
+        return type(self)(replace(self.condition, **changes), self.repeat)
 
     def _observer_step(self, stage: str, name: str, settings: Settings, images: int, start: Step | None = None) -> Step:
         shards = self.backgrounds("train", images)

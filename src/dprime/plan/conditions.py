@@ -1,7 +1,8 @@
 """A study's design, spelled out as its conditions."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -11,8 +12,11 @@ from dprime.config.nested import leaves, look_up, merged, nested
 from dprime.config.schema import Config
 from dprime.errors import DprimeError
 from dprime.formats import Settings
+from dprime.plan.adjustments import adjusted
+from dprime.plan.reach import reach
 
-MEASURED = ("hr", "lr")
+MEASURED = ("hr", "lr", "lr_wide")
+UNSHIFTED = "as_trained"
 MOST_CONDITIONS = 5000
 VARIABLES = {
     "signal_length": "tasks.{task}.signal.length",
@@ -20,6 +24,8 @@ VARIABLES = {
     "layers": "restorers.srcnn.layers",
     "blocks": "observers.resnet.blocks",
     "training_images": "observers.resnet.training.images",
+    "detection_weight": "restorers.srcnn.detection.weight",
+    "trained_on": "observers_trained_on",
 }
 
 
@@ -34,6 +40,7 @@ class Condition:
     variables: dict[str, Any]  # those that bear on it
     image_variables: dict[str, Any]  # those of them that bear on its images
     settings: Settings  # the whole config, with this condition's values in place
+    unshifted: Settings  # the same as its restorer is trained
 
     @property
     def is_search(self) -> bool:
@@ -70,36 +77,54 @@ def conditions(config: Config, study: str) -> list[Condition]:
     design, base = config.designs[study], study_settings(config, study)
     _check_names(config, study, base)
     keys = {variable: _key(variable, config, study, base) for variable in design.vary}
-    count = math.prod(map(len, [design.images, design.observers, *design.vary.values()])) * base["repeats"]
-    if count > MOST_CONDITIONS:
+    sizes = [design.images, design.observers, [UNSHIFTED, *design.shifts], *design.vary.values()]
+    if (count := math.prod(map(len, sizes)) * base["repeats"]) > MOST_CONDITIONS:
         raise DprimeError(
             f"'designs.{study}' has {count:,} conditions, repeats counted. The limit is {MOST_CONDITIONS:,}."
         )
 
+    def settled(settings: Settings, part: str) -> Settings:
+        return adjusted(validated(settings, f"In 'designs.{study}.{part}': ").model_dump(mode="json"), study)
+
     found: dict[tuple[Any, ...], Condition] = {}
     for values in product(*design.vary.values()):
         varied = merged(base, *map(nested, keys.values(), values))
-        settings = validated(varied, f"In 'designs.{study}.vary': ").model_dump(mode="json")
-        checked = {variable: _plain(look_up(settings, key)) for variable, key in keys.items()}
-        for images, observer in product(design.images, design.observers):
-            of_images = (
-                "seed.",
-                "data_range.",
-                "mixed_precision.",
-                "background.",
-                f"tasks.{design.task}.",
-                f"restorers.{images}.",
-            )
-            group = observer_group(settings, design.task)
-            start = _linear_observer(settings[group], observer)
-            of_observer = (f"{group}.{observer}.", *([f"{group}.{start}.", "linear_training."] if start else []))
+        unshifted = settled(varied, "vary")
+        checked = {variable: _plain(look_up(unshifted, key)) for variable, key in keys.items()}
+        shifted = {name: settled(merged(varied, shift), f"shifts.{name}") for name, shift in design.shifts.items()}
+        for (shift, settings), images, observer in product(
+            [(UNSHIFTED, unshifted), *shifted.items()], design.images, design.observers
+        ):
+            if images == "lr_wide" and settings["observers_trained_on"] == "hr":  # whose crop is another
+                continue
             image_variables, variables = (
-                {name: value for name, value in checked.items() if f"{keys[name]}.".startswith(prefixes)}
-                for prefixes in (of_images, of_images + of_observer)
+                ({"shift": shift} if shifted else {})
+                | {name: value for name, value in checked.items() if f"{keys[name]}.".startswith(prefixes)}
+                for prefixes in _bearing(settings, design.task, images, observer)
             )
-            condition = Condition(study, design.task, images, observer, variables, image_variables, settings)
+            condition = Condition(study, design.task, images, observer, variables, image_variables, settings, unshifted)
             found.setdefault((images, observer, *variables.items()), condition)
-    return list(found.values())
+    return [_widened(each, found.values()) if each.images == "lr_wide" else each for each in found.values()]
+
+
+def _bearing(settings: Settings, task: str, images: str, observer: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """How the keys start that bear on a version's images, and those that bear on an observer's result on them."""
+    of_images = ["seed.", "data_range.", "mixed_precision.", "background.", f"tasks.{task}.", f"restorers.{images}."]
+    group = observer_group(settings, task)
+    of_observer = [f"{group}.{observer}.", *["observers_trained_on."] * (images != "hr")]
+    if start := _linear_observer(settings[group], observer):
+        of_observer += [f"{group}.{start}.", "linear_training."]
+    return tuple(of_images), (*of_images, *of_observer)
+
+
+def _widened(condition: Condition, others: Iterable[Condition]) -> Condition:
+    if condition.is_search:
+        raise DprimeError(f"In '{condition.study}', 'lr_wide' has no meaning: in search, observers see whole images.")
+    task, key = condition.settings["tasks"][condition.task], f"tasks.{condition.task}.crop"
+    restorers = [each.settings["restorers"][each.images] for each in others if each.images not in MEASURED]
+    widest = max((reach(each, task["degradation"]["downsampling"]) for each in restorers), default=0)
+    crop = min(task["crop"] + 2 * widest, condition.settings["background"]["size"])
+    return replace(condition, settings=merged(condition.settings, nested(key, crop)))
 
 
 def _plain(value: Any) -> Any:
@@ -109,7 +134,7 @@ def _plain(value: Any) -> Any:
 
 def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
     key = VARIABLES[variable].format(task=config.designs[study].task) if variable in VARIABLES else variable
-    fixed = ("designs.", "jobs.", "preset", "studies", "repeats", "margin")
+    fixed = ("designs.", "jobs.", "preset", "studies", "repeats", "margin", "false_alarm_rate")
     valid = [name for name, _ in leaves(settings) if not name.startswith(fixed)]
     if key not in valid:
         best = nearest(variable, [name for name in [*VARIABLES, *valid] if name != variable])
@@ -124,6 +149,11 @@ def _check_names(config: Config, study: str, settings: Settings) -> None:
     observers = settings[observer_group(settings, design.task)]
     if reserved := {*MEASURED} & {*settings["restorers"]} | {"label", "case", "case_id", "id", "index"} & {*observers}:
         raise DprimeError(f"The name '{min(reserved)}' is reserved: a restorer or observer needs another.")
+    for name, shift in design.shifts.items():
+        if name == UNSHIFTED or not shift or shift.keys() - {"tasks", "background"}:
+            raise DprimeError(
+                f"'designs.{study}.shifts.{name}' must change 'tasks' or 'background', and not be named {UNSHIFTED}."
+            )
     for key, names, valid in (
         ("images", design.images, [*MEASURED, *settings["restorers"]]),
         ("observers", design.observers, observers),

@@ -21,11 +21,36 @@ def _at_most(condition: Condition, key: str, limit: str) -> None:
         raise _refusal(condition, key, f"the most is {most}, set by '{limit}'")
 
 
+def _check_restorer(condition: Condition) -> None:
+    key, refuse = f"restorers.{condition.images}", partial(_refusal, condition)
+    restorer, degradation = look_up(condition.settings, key), f"tasks.{condition.task}.degradation"
+    factor = look_up(condition.settings, degradation)["downsampling"]
+    if restorer.get("scale", 1) not in (1, factor):
+        raise refuse(
+            f"{key}.scale", f"the lr images are {factor} times smaller, as set by '{degradation}.downsampling'"
+        )
+    if ((restorer.get("training") or {}).get("patch") or 0) % restorer.get("scale", 1):
+        raise refuse(f"{key}.training.patch", f"it must be a multiple of the scale, {restorer['scale']}")
+    if stage := restorer.get("detection"):
+        if condition.is_search:
+            raise refuse(f"{key}.detection.weight", "the detection loss needs a signal in a known place")
+        channelised = [name for name, each in condition.observers.items() if each["kind"].endswith("_cho")]
+        if stage["observer"] not in channelised:
+            raise DprimeError(not_among(f"{key}.detection.observer", stage["observer"], channelised))
+        _at_most(condition, f"{key}.detection.validation_images", f"tasks.{condition.task}.validation_images")
+    if restorer["kind"] == "external" and condition.is_search:
+        raise refuse(f"{key}.kind", "search restores its images afresh at each amplitude, so the model must run here")
+    if restorer["kind"] == "external" and condition.settings["repeats"] > 1:
+        raise refuse("repeats", f"'{condition.images}' is external, and has one training set")
+
+
 def check_search_limits(condition: Condition) -> None:
     key, name = f"tasks.{condition.task}", f"search_observers.{condition.observer}"
     task, observer = look_up(condition.settings, key), look_up(condition.settings, name)
     background, refuse = task["background"], partial(_refusal, condition)
     _at_most(condition, f"{key}.fidelity_images", f"{key}.test_images")
+    if condition.images not in MEASURED:
+        _check_restorer(condition)
     in_noise = background["kind"] == "power_law"
     for lesion in task["lesions"]:
         if (task["lesions"][lesion]["shape"] == "sphere") == in_noise:
@@ -60,10 +85,11 @@ def check_limits(condition: Condition) -> None:
             f"{task}.degradation.downsampling", f"it must divide 'background.size', {settings['background']['size']}"
         )
     if condition.images not in MEASURED:
+        _check_restorer(condition)
+    if settings["restorers"].get(condition.images, {}).get("training"):
         training = f"restorers.{condition.images}.training"
         at_most(f"{training}.patch", "background.size")
         at_most(f"{training}.validation_images", f"{task}.validation_images")
-
     observer = settings["observers"][condition.observer]
     if "training" in observer:
         at_most(f"observers.{condition.observer}.training.validation_images", f"{task}.validation_images")

@@ -10,18 +10,14 @@ from dprime.chunks import SPLITS, Split
 from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.plan.chain import Chain
-from dprime.plan.steps import Step, digest
+from dprime.plan.inputs import stamp
+from dprime.plan.steps import Step
 from dprime.readers.locations import SIGNALS, Slice, read_locations
 
 EXPOSURES_PER_SHARD = 12
 SIZES: dict[Split, str] = {"train": "training_images", "validation": "validation_images", "test": "test_images"}
 MEASURED_WITH = ("template_size", "training_images", "validation_images", "fidelity_images")
 _slices = cache(read_locations)
-
-
-def _stamp(files: list[Path]) -> str:
-    """Of large files, by size and date: reading them at each start would take too long."""
-    return digest([[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files])
 
 
 class SearchChain(Chain):
@@ -67,7 +63,7 @@ class SearchChain(Chain):
         return {
             "seed": self.condition.settings["seed"],
             "background": background,
-            "files": _stamp(files),
+            "files": stamp(files),
             "lesions": [given["lesions"][name] | {"name": name} for name in names],
             **{key: given[key] for key in ("degradation", "margin")},
         }
@@ -134,7 +130,7 @@ class SearchChain(Chain):
         network = condition.observers[condition.observer] | {"mixed_precision": condition.settings["mixed_precision"]}
         network.pop("most_images", None)
         local = [Path(network["backbone"])] if network.get("backbone", "").endswith(".safetensors") else []
-        settings = self.version | {"network": network, "files": _stamp(local)}
+        settings = self.version | {"network": network, "files": stamp(local)}
         inputs: dict[str, Any] = {
             "backgrounds": self._shards("train", "validation"),
             "images": self.images,

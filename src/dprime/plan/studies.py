@@ -29,6 +29,7 @@ def plan_study(config: Config, study: str) -> Study:
         for chain in (chain_of(condition, repeat) for condition in found):
             by_version[digest([chain.condition.images, chain.condition.image_variables, repeat])].append(chain)
 
+    has_thresholds = any(each.settings["observers_trained_on"] == "hr" and not each.is_search for each in found)
     rows: list[Settings] = []
     steps: dict[str, Step] = {}
     for chains in by_version.values():
@@ -37,6 +38,8 @@ def plan_study(config: Config, study: str) -> Study:
             condition, column = chain.condition, _column(chain.condition)
             made = {"images": chains[0].images, "restorer": chains[0].restorer, "observer": columns[column][1]}
             own = {key: step for key, step in made.items() if step} | {"scores": chains[0].scores(columns, column)}
+            if has_thresholds and chain.teacher.condition.images == "hr":
+                own["threshold"] = chain.teacher.validation_scores(columns[column][1])
             steps |= {step.name: step for step in own.values()}
             rows.append(
                 {key: getattr(condition, key) for key in ("images", "observer", "variables", "image_variables")}
@@ -48,7 +51,8 @@ def plan_study(config: Config, study: str) -> Study:
             )
 
     first = chain_of(found[0], 0)
-    settings = {"study": study, "task": first.version, "rows": rows, "margin": found[0].settings["margin"]}
+    settings = {"study": study, "task": first.version, "rows": rows}
+    settings |= {key: found[0].settings[key] for key in ("margin", "false_alarm_rate")}
     tables = Step("studies", "tables:tabulate_study", study, study, settings, {"results": list(steps.values())}, study)
     steps[tables.name] = tables
     figures = {}
@@ -77,7 +81,7 @@ def _observer(chain: Chain, same_images: list[Chain]) -> Step:
     linear = None
     if condition.linear_observer:
         names = {name for other in same_images if (name := other.condition.linear_observer)}
-        linear = chain.linear_observers(list(names))
+        linear = chain.teacher.linear_observers(list(names))
     if "training" in condition.observers[condition.observer] or linear is None:
-        return chain.network_observer(linear)
+        return chain.teacher.network_observer(linear)
     return linear

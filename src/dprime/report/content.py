@@ -37,7 +37,7 @@ def report_content(plan: Plan) -> Settings:
             {
                 "name": name,
                 "notes": list(_notes(study_settings(config, name), name)),
-                "variables": list(config.designs[name].vary),
+                "variables": ["shift"] * bool(config.designs[name].shifts) + list(config.designs[name].vary),
                 "figures": [
                     {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
                 ],
@@ -92,7 +92,7 @@ def _sizes(config: Config, study: str) -> Iterator[tuple[str, Any]]:
                 try:
                     if not varied:
                         yield f"{name_of(name)}: {label}", look_up(settings, f"{group}.{name}.{key}")
-                except KeyError:  # hr, lr and linear observers have no such size
+                except (KeyError, TypeError):  # hr, lr and linear observers have no such size
                     continue
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from dprime.tables.files import read_table
+from dprime.report.restorers import notes_on, weights_and_shifts
+from dprime.tables.files import grouped, read_table
 from dprime.words import name_of
 
 Row = dict[str, str]
@@ -14,12 +15,13 @@ Row = dict[str, str]
 def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
     """For each study: a headline for each restorer and each lesion, with a sentence for each observer."""
     fidelity, comparisons = (
-        _grouped(read_table(tables, name), *keys)
+        grouped(read_table(tables, name), *keys)
         for name, keys in (("fidelity", ("study", "images")), ("comparisons", ("study", "first", "second")))
     )
     found = defaultdict(list)
     for (study, images, reference), rows in comparisons.items():
-        if reference == "lr" and images != "hr":
+        is_detailed = rows[0].get("detection_weight") or rows[0].get("shift")
+        if reference == "lr" and images not in ("hr", "lr_wide") and not is_detailed:
             before, after = fidelity[study, "lr"], fidelity[study, images]
             changes = [
                 f"{name} from {_mean(before, key):.{digits}f} to {_mean(after, key):.{digits}f}{unit}"
@@ -30,9 +32,14 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
                 )
             ]
             found[study].append(
-                (f"{name_of(images)} takes {changes[0]}, {changes[1]} and {changes[2]}.", list(_detection(rows)))
+                (
+                    f"{name_of(images)} takes {changes[0]}, {changes[1]} and {changes[2]}.",
+                    [*_detection(rows), *notes_on(tables, study, images)],
+                )
             )
-    for (study, *_), rows in _grouped(read_table(tables, "search"), "study", "signal").items():
+    for study, finding in weights_and_shifts(tables):
+        found[study].append(finding)
+    for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
         found[study].append(_search(rows))
     return found
 
@@ -61,7 +68,7 @@ def _search(rows: list[Row]) -> tuple[str, list[str]]:
 
 
 def _detection(comparisons: list[Row]) -> Iterator[str]:
-    for (observer,), rows in _grouped(comparisons, "observer").items():
+    for (observer,), rows in grouped(comparisons, "observer").items():
         verdicts = Counter(row["verdict"] for row in rows)
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
@@ -71,13 +78,6 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
             f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} "
             f"condition{'s' * (len(rows) > 1)}" + f" (not learned in {unlearned})" * (unlearned > 0) + "."
         )
-
-
-def _grouped(rows: list[Row], *keys: str) -> dict[tuple[str, ...], list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[tuple(row.get(key, "") for key in keys)].append(row)
-    return groups
 
 
 def _mean(rows: list[Row], column: str) -> float:

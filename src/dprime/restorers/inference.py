@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dprime.devices import in_batches
-from dprime.restorers.layers import Restorer
+from dprime.restorers.base import Restorer
 
 
 @torch.no_grad()

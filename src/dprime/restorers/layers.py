@@ -1,10 +1,15 @@
-"""What restorers share: the first and last convolution, and the residual form."""
+"""What our networks share: the first and last convolution, and the residual form."""
+
+from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dprime.devices import exact_convolutions, low_precision
+from dprime.geometry import trim
+from dprime.restorers.base import Restorer
+from dprime.training.batches import Batch
 
 
 class WhitenedConv(nn.Conv2d):
@@ -57,7 +62,7 @@ class Readout(nn.Conv2d):
         return F.pixel_shuffle(F.conv2d(features, kernels, stride=4), 4)[:, 0, :height, :width]
 
 
-class Restorer(nn.Module):
+class ResidualRestorer(Restorer):
     """A network that predicts hr - lr. No layer pads, so its output is `reach` pixels smaller on each side."""
 
     def __init__(self, first: WhitenedConv, rest: nn.Module, *, mixed_precision: bool) -> None:
@@ -65,12 +70,11 @@ class Restorer(nn.Module):
         self.first, self.rest, self.mixed_precision = first, rest, mixed_precision
         self.reach = sum(layer.kernel_size[0] // 2 for layer in self.modules() if isinstance(layer, nn.Conv2d))
 
+    def calibrate(self, pairs: Iterator[Batch]) -> None:
+        self.first.calibrate(trim(next(pairs)[0], self.reach))
+
     def forward(self, images: Tensor) -> Tensor:
         features = self.first(images)
         with low_precision(images.device, self.mixed_precision), exact_convolutions():
             residual = self.rest(features)
         return trim(images, self.reach) + residual
-
-
-def trim(images: Tensor, pixels: int) -> Tensor:
-    return images[..., pixels : images.shape[-2] - pixels, pixels : images.shape[-1] - pixels]

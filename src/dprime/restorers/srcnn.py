@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from dprime.restorers.layers import Readout, Restorer, WhitenedConv
+from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
 
 
 def _near_identity(filters: int, kernel: int) -> nn.Conv2d:
@@ -14,7 +14,7 @@ def _near_identity(filters: int, kernel: int) -> nn.Conv2d:
     return layer
 
 
-class SRCNN(Restorer):
+class SRCNN(ResidualRestorer):
     """`layers` convolutions with a ReLU between each two."""
 
     def __init__(

@@ -6,8 +6,10 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from dprime.devices import low_precision
+from dprime.geometry import trim
 from dprime.preconditioning import SplitLocalMean
-from dprime.restorers.layers import Readout, Restorer, WhitenedConv, trim
+from dprime.restorers.base import Restorer
+from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
 
 
 class Skip(nn.Sequential):
@@ -18,7 +20,7 @@ class Skip(nn.Sequential):
         return branch + trim(features, (features.shape[-1] - branch.shape[-1]) // 2).to(branch.dtype)
 
 
-class SRGAN(Restorer):
+class SRGAN(ResidualRestorer):
     """The generator. `Adversary` trains it."""
 
     def __init__(self, *, blocks: int = 16, filters: int = 64, mixed_precision: bool = False) -> None:

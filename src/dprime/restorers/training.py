@@ -1,5 +1,6 @@
 """Train a restorer on pairs of lr and hr images of a task."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Protocol
 
@@ -9,8 +10,8 @@ from torch import Tensor
 
 from dprime.chunks import Split
 from dprime.formats import Settings
+from dprime.restorers.base import Restorer, Unchanged
 from dprime.restorers.inference import apply_restorer
-from dprime.restorers.layers import Restorer, trim
 from dprime.restorers.srgan import Adversary, Discriminator
 from dprime.training.batches import Batch, shuffled_batches
 from dprime.training.loop import Schedule, Training, fit
@@ -26,7 +27,15 @@ class PairedTask(Protocol):
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]: ...
 
-    def pairs(self, split: Split, chunk: int, count: int, epoch: int, *, reach: int, patch: int | None) -> Batch: ...
+    def pairs(
+        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: Restorer, patch: int | None
+    ) -> Batch: ...
+
+
+def training_pairs(task: PairedTask, restorer: Restorer, images: int, patch: int | None = None) -> Iterator[Batch]:
+    """One pass over the first `images`, a chunk at a time."""
+    chunks = (task.pairs("train", *part, 0, restorer=restorer, patch=patch) for part in task.layout("train", images))
+    return (pairs for pairs in chunks if len(pairs[0]))
 
 
 class RestorerTrainer:
@@ -42,18 +51,17 @@ class RestorerTrainer:
         )
 
     def pairs(self, split: Split, chunk: int, count: int, epoch: int = 0) -> Batch:
-        return self.task.pairs(split, chunk, count, epoch, reach=self.restorer.reach, patch=self.settings["patch"])
+        return self.task.pairs(split, chunk, count, epoch, restorer=self.restorer, patch=self.settings["patch"])
 
     def validation_mse(self) -> float:
-        total, pixels = 0.0, 0
-        for chunk, count in self.task.layout("validation", self.settings["validation_images"]):
-            lr, hr = self.pairs("validation", chunk, count)
-            total += float(F.mse_loss(apply_restorer(self.restorer, lr), hr, reduction="sum"))
-            pixels += hr.numel()
-        return total / pixels
+        return self._validation_mse(self.restorer)
+
+    def lr_mse(self) -> float:
+        """What the validation error is with no restorer."""
+        return self._validation_mse(Unchanged(self.restorer.reach))
 
     def minimise_mse(self) -> Training:
-        self.restorer.first.calibrate(trim(self._sample()[0], self.restorer.reach))
+        self.restorer.calibrate(self._samples())
 
         def loss(lr: Tensor, hr: Tensor) -> Tensor:
             return F.mse_loss(self.restorer(lr), hr)
@@ -63,10 +71,17 @@ class RestorerTrainer:
     def play_against(self, discriminator: Discriminator, stage: Settings) -> Training:
         """The second stage of a GAN. The weights that it starts from, best in MSE but no GAN's, are not kept."""
         adversary = on_device(Adversary(self.restorer, discriminator, stage["weight"]), self.task.device)
-        discriminator.input.calibrate(self._sample()[1])
+        discriminator.input.calibrate(next(self._samples())[1])
         schedule = replace(self.schedule, steps=stage["steps"], learning_rate=stage["learning_rate"])
         return fit(adversary, adversary, self.batches, self.validation_mse, schedule, keep_start=False)
 
-    def _sample(self) -> Batch:
-        samples = (self.pairs("train", *part) for part in self.task.layout("train", self.settings["images"]))
-        return next(pairs for pairs in samples if len(pairs[0]))
+    def _validation_mse(self, restorer: Restorer) -> float:
+        total, pixels = 0.0, 0
+        for part in self.task.layout("validation", self.settings["validation_images"]):
+            lr, hr = self.task.pairs("validation", *part, 0, restorer=restorer, patch=self.settings["patch"])
+            total += float(F.mse_loss(apply_restorer(restorer, lr), hr, reduction="sum"))
+            pixels += hr.numel()
+        return total / pixels
+
+    def _samples(self) -> Iterator[Batch]:
+        return training_pairs(self.task, self.restorer, self.settings["images"], self.settings["patch"])

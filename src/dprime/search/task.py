@@ -10,8 +10,9 @@ from dprime.chunks import CHUNK, SPLITS, Split, chunks
 from dprime.degradation.system import ImagingSystem
 from dprime.errors import DprimeError
 from dprime.formats import Settings
+from dprime.geometry import trim
 from dprime.registry import build
-from dprime.restorers.layers import trim
+from dprime.restorers.base import Restorer
 from dprime.search.cases import Cases, cut, paste
 from dprime.search.fields import ABSENT, LESIONS, Fields
 from dprime.search.regions import Regions
@@ -98,19 +99,21 @@ class SearchTask(Streams):
     def measure(self, objects: Tensor, resolution: str, split: Split, chunk: int, draw: int = 0) -> Tensor:
         if resolution == "hr" and not (self.system.sigma_p or self.system.sigma_g):
             return objects
-        measure = self.system.high_resolution if resolution == "hr" else self.system.low_resolution
-        return measure(objects, self.stream(f"noise/{resolution}/{draw}", split, chunk, self.device))
+        return self.system.measure(objects, resolution, self.noise(resolution, draw, split, chunk, self.device))
 
-    def pairs(self, split: Split, chunk: int, count: int, epoch: int, *, reach: int, patch: int | None) -> Batch:
-        """For a restorer: lr, with `reach` more pixels on each side, and hr."""
+    def pairs(
+        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: Restorer, patch: int | None
+    ) -> Batch:
+        """What the restorer takes, with its `reach` more on each side, and hr."""
+        reach, resolutions = restorer.reach, (restorer.takes, "hr")
         if patch is None:
             objects = self.cases(split, chunk, count).objects()
-            lr, hr = (self.measure(objects, resolution, split, chunk) for resolution in ("lr", "hr"))
+            lr, hr = (self.measure(objects, resolution, split, chunk) for resolution in resolutions)
             return torch.nn.functional.pad(lr, (reach,) * 4, mode="replicate"), hr
         border = reach + self.system.reach
         spare = -(patch + 2 * border) % self.system.downsampling
         objects = self.patches(split, chunk, count, patch + 2 * border + spare, epoch).objects()
-        lr, hr = (self.measure(objects, resolution, split, chunk)[:, spare:, spare:] for resolution in ("lr", "hr"))
+        lr, hr = (self.measure(objects, resolution, split, chunk)[:, spare:, spare:] for resolution in resolutions)
         return trim(lr, self.system.reach), trim(hr, border)
 
     def radii(self) -> Tensor:

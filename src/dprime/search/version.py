@@ -9,8 +9,8 @@ from torch import Tensor
 from dprime.chunks import Split
 from dprime.devices import best_device
 from dprime.formats import Settings, read_record
+from dprime.restorers.base import Restorer
 from dprime.restorers.inference import restore
-from dprime.restorers.layers import Restorer
 from dprime.search.task import SearchTask
 from dprime.training.weights import load_network
 
@@ -40,5 +40,6 @@ class SearchVersion:
         self, objects: Tensor, split: Split, chunk: int, *, draw: int = 0, only: Tensor | slice = slice(None)
     ) -> Tensor:
         """Noise is drawn for all the `objects`, so that it does not depend on which are wanted."""
-        measured = self.task.measure(objects, self.resolution, split, chunk, draw)[only]
+        resolution = self.restorer.takes if self.restorer else self.resolution
+        measured = self.task.measure(objects, resolution, split, chunk, draw)[only]
         return restore(self.restorer, measured) if self.restorer else measured

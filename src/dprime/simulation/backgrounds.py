@@ -15,7 +15,8 @@ from dprime.streams import stream
 
 class Backgrounds:
     def __init__(self, settings: Settings, seed: int, device: torch.device, stores: Sequence[Path] = ()) -> None:
-        self.model = build(settings)
+        self.model = build({key: value for key, value in settings.items() if key != "on_cpu"})
+        self.draws_on = "cpu" if settings.get("on_cpu") else device
         self.seed, self.device = seed, device
         self.stored: dict[tuple[Split, int], tuple[Store, int]] = {}
         for store in map(Store, stores):
@@ -28,4 +29,5 @@ class Backgrounds:
             store, index = self.stored[split, chunk]
             return torch.from_numpy(store.read("images", index)[:count]).to(self.device)
         purpose = f"background/{repeat}" if repeat else "background"
-        return self.model(count, stream(self.seed, purpose, split, chunk, device=self.device))
+        generator = stream(self.seed, purpose, split, chunk, device=self.draws_on)
+        return self.model.draw(split, chunk, count, generator).to(self.device)

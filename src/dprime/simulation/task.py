@@ -7,10 +7,12 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split, chunks
+from dprime.degradation.sampling import aligned_span
 from dprime.degradation.system import ImagingSystem
 from dprime.formats import Settings
 from dprime.geometry import central
 from dprime.registry import build
+from dprime.restorers.base import Restorer
 from dprime.simulation.backgrounds import Backgrounds
 from dprime.streams import stream
 from dprime.training.batches import Batch
@@ -31,6 +33,12 @@ class Streams:
 
     def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
         return stream(self.seed, f"{purpose}/{self._repeat(split)}", split, chunk, device=device)
+
+    def noise(
+        self, resolution: str, draw: int, split: Split, chunk: int, device: torch.device | str
+    ) -> torch.Generator:
+        """`native` images are the `lr` ones before interpolation, so they have the same noise."""
+        return self.stream(f"noise/{'hr' if resolution == 'hr' else 'lr'}/{draw}", split, chunk, device)
 
     def _repeat(self, split: Split) -> int:
         return self.repeat if split == "train" else 0
@@ -58,26 +66,26 @@ class Task(Streams):
     def measure(
         self, objects: Tensor, resolution: str, split: Split, chunk: int, *, size: int, draw: int = 0
     ) -> Tensor:
-        """The central `size` pixels of the `hr` or `lr` images. Each `draw` has noise of its own."""
+        """The central `size` pixels of the `hr`, `lr` or `native` images. Each `draw` has noise of its own."""
         if split == "train":
             # Only what reaches the window is simulated, cut so that it keeps the downsampling grid.
-            margin = (self.size - size) // 2 - self.system.reach
-            margin -= margin % self.system.downsampling
-            objects = central(objects, self.size - 2 * max(margin, 0))
+            span = aligned_span(size + 2 * self.system.reach, self.size, self.system.downsampling)
+            objects = central(objects, span)
         # Held-out noise is drawn whole and on the CPU: a restorer's job, on any machine and with any
         # window, then meets the very lr images that were stored.
         device = self.device if split == "train" else "cpu"
-        generator = self.stream(f"noise/{resolution}/{draw}", split, chunk, device)
-        measure = self.system.high_resolution if resolution == "hr" else self.system.low_resolution
-        return central(measure(objects, generator, twins=objects.ndim == 4), size)
+        generator = self.noise(resolution, draw, split, chunk, device)
+        return central(self.system.measure(objects, resolution, generator, twins=objects.ndim == 4), size)
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]:
         return chunks(count)
 
-    def pairs(self, split: Split, chunk: int, count: int, epoch: int, *, reach: int, patch: int | None) -> Batch:
-        """For a restorer: lr, with `reach` more pixels on each side, and hr. Patches move in each epoch."""
-        objects = self.objects(split, chunk)
-        lr = self.measure(objects, "lr", split, chunk, size=self.size + 2 * reach)[:count]
+    def pairs(
+        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: Restorer, patch: int | None
+    ) -> Batch:
+        """What the restorer takes, with its `reach` more on each side, and hr. Patches move in each epoch."""
+        objects, reach = self.objects(split, chunk), restorer.reach
+        lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * reach)[:count]
         hr = self.measure(objects, "hr", split, chunk, size=self.size)[:count]
         if patch is None:
             return lr, hr
@@ -87,6 +95,9 @@ class Task(Streams):
         y, x = torch.randint(-patch // 2, self.size - patch // 2, (2, len(image)), generator=generator).clamp(
             0, self.size - patch
         )
+
+        if restorer.takes == "native":
+            y, x = (corner - corner % self.system.downsampling for corner in (y, x))
 
         def cut(images: Tensor, size: int) -> Tensor:
             return images.unfold(1, size, 1).unfold(2, size, 1)[image, y, x]

@@ -10,8 +10,9 @@ from torch import Tensor
 from dprime.chunks import CHUNK, Split, chunks
 from dprime.devices import ahead, best_device
 from dprime.formats import Settings
+from dprime.geometry import central
+from dprime.restorers.base import Restorer
 from dprime.restorers.inference import apply_restorer
-from dprime.restorers.layers import Restorer
 from dprime.simulation.task import Task
 from dprime.store import Store
 from dprime.training.weights import load_network
@@ -40,9 +41,13 @@ class Version:
 
     def images(self, objects: Tensor, split: Split, chunk: int, *, size: int, draw: int = 0) -> Tensor:
         """The central `size` pixels. A restorer is run on those and its receptive field alone."""
-        reach = self.restorer.reach if self.restorer else 0
-        measured = self.task.measure(objects, self.resolution, split, chunk, size=size + 2 * reach, draw=draw)
-        return apply_restorer(self.restorer, measured) if self.restorer else measured
+        restorer, task = self.restorer, self.task
+        if restorer is None:
+            return task.measure(objects, self.resolution, split, chunk, size=size, draw=draw)
+        if (whole := restorer.stored(split, chunk, twins=objects.ndim == 4)) is not None:
+            return central(whole, size).to(task.device)
+        measured = task.measure(objects, restorer.takes, split, chunk, size=restorer.span(size, task.size), draw=draw)
+        return central(apply_restorer(restorer, measured), size)
 
     def cases(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> Tensor:
         """One chunk of crops, classes alternating: from the store if it has them, and else simulated."""

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, SPLITS, Split, chunks
@@ -25,12 +27,14 @@ def store_images(
         zip(SPLITS, (settings[f"{key}_images"] for key in ("stored_training", "validation", "test")), strict=True)
     )
     totals = {"examples": 2, "fidelity": settings["fidelity_images"]}
-    totals |= {f"{split}{suffix}": count for split, count in counts.items() for suffix in ("", "_labels")}
+    totals |= {f"{split}{suffix}": count for split, count in counts.items() for suffix in ("", "_labels", "_cases")}
 
     def arrays(part: tuple[Split, int, int]) -> dict[str, Tensor]:
         split, chunk, count = part
         whole_count = totals["fidelity"] - chunk * CHUNK if split == "test" else 0
         found = {f"{split}_labels": case_labels(count)}
+        if split == "test" and hasattr(model := task.backgrounds.model, "patients"):
+            found["test_cases"] = torch.from_numpy(model.patients(split, chunk * CHUNK + np.arange(count)))
         if whole_count <= 0:
             return found | {split: version.cases(split, chunk, count).cpu()}
         objects = task.objects(split, chunk)

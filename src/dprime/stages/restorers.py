@@ -1,34 +1,60 @@
-"""Train one restorer."""
+"""Make one restorer ready: train or fit it where it needs that, and look at what it gives."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
+from dprime.chunks import CHUNK
 from dprime.devices import best_device
+from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.registry import build
+from dprime.restorers.base import Restorer
+from dprime.restorers.layers import ResidualRestorer
 from dprime.restorers.srgan import Discriminator
-from dprime.restorers.training import PairedTask, RestorerTrainer
+from dprime.restorers.training import PairedTask, RestorerTrainer, training_pairs
 from dprime.simulation.task import Task
 from dprime.streams import initial_weights
 from dprime.training.architecture import architecture
+from dprime.training.loop import Training
 from dprime.training.weights import on_device, save_network
 
 
 def train_restorer(settings: Settings, output: Path, *, backgrounds: Sequence[Path]) -> None:
-    train_on(Task(settings["task"], best_device(), backgrounds, settings["repeat"]), settings["network"], output)
+    network = settings["network"]
+    if network["kind"] == "external":  # on the CPU, as its images were exported
+        restorer = build(network)
+        record = restorer.check(Task(settings["task"], torch.device("cpu"), backgrounds))
+        save_network(output, restorer, network, {}, **record)
+    else:
+        train_on(Task(settings["task"], best_device(), backgrounds, settings["repeat"]), network, output)
 
 
 def train_on(task: PairedTask, network: Settings, output: Path) -> None:
+    # A user's network may draw from torch's global generator as it trains, so that stays seeded throughout.
     with initial_weights(task.seed, f"restorer/{task.repeat}"):
-        restorer = on_device(build(network), task.device)
-    trainer = RestorerTrainer(restorer, task, network["training"])
+        restorer = on_device(build(network), task.device).eval()
+        trainings: dict[str, Training] = {}
+        record: Settings = {}
+        if network.get("training"):
+            trainings, record = _train(restorer, task, network["training"])
+        else:
+            restorer.calibrate(training_pairs(task, restorer, CHUNK))
+        record |= restorer.review(next(training_pairs(task, restorer, 32)))
+    save_network(output, restorer, network, trainings, **record)
+
+
+def _train(restorer: Restorer, task: PairedTask, training: Settings) -> tuple[dict[str, Training], Settings]:
+    if not any(each.requires_grad for each in restorer.parameters()):
+        raise DprimeError("It has no weights to train. Leave its 'training' out.")
+    trainer = RestorerTrainer(restorer, task, training)
     trainings = {"mse": trainer.minimise_mse()}
-    layers = {"network": architecture(restorer)}
-    if stage := network["training"].get("adversarial"):
+    layers = {"network": architecture(restorer)} if isinstance(restorer, ResidualRestorer) else {}
+    if stage := training.get("adversarial"):
         with initial_weights(task.seed, f"discriminator/{task.repeat}"):
             discriminator = Discriminator(filters=stage["filters"], mixed_precision=restorer.mixed_precision)
         trainings["adversarial"] = trainer.play_against(discriminator, stage)
         layers["discriminator"] = architecture(discriminator)
-    # The network starts as the identity, so its first validation error is the lr images' own.
-    learned = [*trainings.values()][-1].kept.validation_error < trainings["mse"].curve[0].validation_error
-    save_network(output, restorer, network, trainings, learned=learned, architecture=layers)
+    learned = [*trainings.values()][-1].kept.validation_error < trainer.lr_mse()
+    return trainings, {"learned": learned, "architecture": layers}

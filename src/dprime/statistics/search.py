@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dprime.statistics.comparison import Change
 from dprime.statistics.normal import critical_z
+from dprime.statistics.rates import wilson
 
 Values = NDArray[np.float64]
 RESAMPLES = 1000
@@ -75,9 +76,7 @@ def resampled_pc(trials: Trials, thresholds: Values) -> Values:
 def pc_interval(pc: float, resamples: Values, labels: NDArray[np.int64]) -> tuple[float, float]:
     """Wilson's 95% interval, for as many independent cases as the bootstrap's spread stands for."""
     cases, variance = 4 / (1 / (labels == 0).sum() + 1 / (labels == 1).sum()), np.nanvar(resamples)
-    pull = critical_z(0.95) ** 2 / (min(cases, pc * (1 - pc) / variance) if variance > 0 and 0 < pc < 1 else cases)
-    half_width = math.sqrt(pull * pc * (1 - pc) + pull**2 / 4)
-    return (pc + pull / 2 - half_width) / (1 + pull), (pc + pull / 2 + half_width) / (1 + pull)
+    return wilson(pc, min(cases, pc * (1 - pc) / variance) if variance > 0 and 0 < pc < 1 else cases)
 
 
 def crossing(gains: Values, pcs: Values, target: float) -> Values:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ TABLES = (
     "detection",
     "fidelity",
     "comparisons",
+    "tradeoffs",
+    "false_alarms",
+    "notes",
     "search",
     "search_curves",
     "claims",
@@ -57,3 +61,10 @@ def merge_tables(studies: Sequence[Path], output: Path) -> None:
     for name in TABLES:
         written = [folder for folder in studies if (folder / f"{name}.csv").exists()]
         write_table(output / f"{name}.csv", (row for folder in written for row in read_table(folder, name)))
+
+
+def grouped(rows: list[dict[str, str]], *keys: str) -> dict[tuple[str, ...], list[dict[str, str]]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row.get(key, "") for key in keys)].append(row)
+    return groups

@@ -15,7 +15,8 @@ Network = TypeVar("Network", bound=nn.Module)
 
 
 def on_device(network: Network, device: torch.device) -> Network:
-    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    layout = torch.channels_last if getattr(network, "channels_last", True) else torch.preserve_format
+    return network.to(device, memory_format=layout)  # type: ignore[call-overload]
 
 
 def save_network(

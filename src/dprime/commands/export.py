@@ -1,0 +1,39 @@
+"""`dprime export`: the lr images, for a restorer that runs elsewhere."""
+
+from dprime.errors import DprimeError
+from dprime.formats import Settings
+
+
+def export_images(settings: Settings) -> None:
+    import torch
+    from rich.progress import track
+
+    from dprime.config.load import load_config
+    from dprime.plan.adjustments import external_restorers
+    from dprime.plan.chain import Chain
+    from dprime.plan.conditions import conditions
+    from dprime.plan.limits import check_limits
+    from dprime.registry import build
+    from dprime.simulation.task import Task
+
+    config, wanted = load_config(settings), {}
+    for study in config.studies:
+        for condition in conditions(config, study):
+            if condition.images in external_restorers(condition.settings, study):
+                check_limits(condition)
+                chain = Chain(condition, 0)
+                wanted[chain.exchange["folder"]] = chain
+    if not wanted:
+        raise DprimeError("No study in 'studies' has a restorer of the kind 'external' among its images.")
+    for chain in wanted.values():
+        restorer, task = build(chain.exchange), Task(chain.task, torch.device("cpu"))
+        for folder in ("lr", "restored"):
+            (restorer.folder / folder).mkdir(parents=True, exist_ok=True)
+        for name, images in track(restorer.given(task), "Exporting", len(restorer.parts), transient=True):
+            restorer.write(name, images)
+        print(
+            f"{restorer.folder / 'lr'}: {sum(part[3] for part in restorer.parts):,} images in {len(restorer.parts)} "
+            f"files. Save each file's restored images, {task.size} x {task.size} pixels and in the same order, under "
+            f"the same name in {restorer.folder / 'restored'}."
+        )
+    print("Then: dprime run")

@@ -1,0 +1,52 @@
+"""In sentences: what a detection loss buys, what unfamiliar images cost, and what must be known of a restorer."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from dprime.tables.files import grouped, read_table
+from dprime.words import name_of
+
+Row = dict[str, str]
+Finding = tuple[str, tuple[str, list[str]]]  # a study, and a headline with its sentences
+
+
+def notes_on(tables: Path, study: str, images: str) -> list[str]:
+    rows = (row for row in read_table(tables, "notes") if (row["study"], row["images"]) == (study, images))
+    return list(dict.fromkeys(row["note"] for row in rows))
+
+
+def weights_and_shifts(tables: Path) -> Iterator[Finding]:
+    keys = "study", "images", "detection_weight", "shift"
+    alarms = grouped(read_table(tables, "false_alarms"), *keys)
+    for key, rows in grouped(read_table(tables, "tradeoffs"), *keys).items():
+        study, images, weight, shift = key
+        by_reference = grouped(rows, "against")
+        if not (weight or shift) or ("lr",) not in by_reference:
+            continue
+        what = [f"detection weight {weight}"] * bool(weight) + [shift.replace("_", " ")] * bool(shift)
+        gain = float(by_reference["lr",][0]["psnr_change"])
+        sentences = [_against("LR", by_reference["lr",])]
+        if unweighted := by_reference.get(("mse_only",)):
+            sentences.append(_against("weight 0", unweighted))
+        if bound := by_reference.get(("best_lr",)):
+            best = f"{name_of(bound[0]['against_observer'])} on {name_of(bound[0]['against_images'])}"
+            sentences.append(_against(f"the best LR observer found ({best})", bound))
+        sentences += [_alarms(row) for row in alarms.get(key, []) if row["verdict"]]
+        yield study, (f"{name_of(images)}, {', '.join(what)}: PSNR {gain:+z.2f} dB from LR.", sentences)
+
+
+def _against(reference: str, rows: list[Row]) -> str:
+    parts = (
+        f"{name_of(row['observer'])}{' trained on HR' * (row.get('trained_on') == 'hr')} "
+        f"{float(row['difference']):+z.3f} ({row['verdict']})"
+        for row in rows
+    )
+    return f"AUC against {reference}: {'; '.join(parts)}."
+
+
+def _alarms(row: Row) -> str:
+    rate, over_hr, over_lr = (float(row[key]) for key in ("false_alarms", "over_hr", "over_lr"))
+    return (
+        f"False alarms of the {name_of(row['observer'])} trained on HR: {rate:.1%}, against {rate - over_hr:.1%} on "
+        f"HR and {rate - over_lr:.1%} on LR ({row['verdict']})."
+    )

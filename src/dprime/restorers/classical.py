@@ -1,0 +1,66 @@
+"""The baselines that a network should beat: bicubic interpolation, and the Wiener filter."""
+
+from collections.abc import Iterator
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from dprime.degradation.sampling import aligned_span, bicubic
+from dprime.devices import exact_convolutions
+from dprime.geometry import trim
+from dprime.restorers.base import Restorer
+from dprime.training.batches import Batch
+
+WIENER_SAMPLES = 200_000
+WIENER_STRIDE = 7  # shares no factor with a usual downsampling, so that every phase of its grid is seen
+
+
+class Bicubic(Restorer):
+    takes = "native"
+
+    def __init__(self, *, scale: int) -> None:
+        super().__init__()
+        self.scale = scale
+
+    def span(self, size: int, whole: int) -> int:
+        return aligned_span(size + 4 * self.scale, whole, self.scale)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return bicubic(images[:, :: self.scale, :: self.scale], images.shape[-2:])
+
+
+class Wiener(Restorer):
+    """The filter of `kernel` pixels a side, with an offset, whose output has the least MSE on training pairs."""
+
+    taps: Tensor
+    levels: Tensor
+
+    def __init__(self, *, kernel: int = 15) -> None:
+        super().__init__()
+        self.reach = kernel // 2
+        self.register_buffer("taps", torch.zeros(kernel, kernel))
+        self.register_buffer("levels", torch.zeros(2))  # taken from the input, and added to the output
+
+    def calibrate(self, pairs: Iterator[Batch]) -> None:
+        size, count = len(self.taps), 0
+        products = self.taps.new_zeros(size**2 + 2, size**2 + 2, dtype=torch.float64)
+        for padded, sharp in pairs:
+            if not count:
+                self.levels[0] = padded.mean()
+            # Patches that reach past the image would teach it about repeated edge pixels.
+            for lr, hr in zip(trim(padded, self.reach), trim(sharp, self.reach), strict=True):
+                patches = lr.unfold(0, size, WIENER_STRIDE).unfold(1, size, WIENER_STRIDE).reshape(-1, size**2)
+                targets = hr[::WIENER_STRIDE, ::WIENER_STRIDE].reshape(-1, 1)
+                rows = torch.cat([patches - self.levels[0], torch.ones_like(targets), targets], 1).double()
+                products.addmm_(rows.T, rows)
+                count += len(rows)
+            if count >= WIENER_SAMPLES:
+                break
+        solution = torch.linalg.pinv(products[:-1, :-1], hermitian=True) @ products[:-1, -1]
+        self.taps.copy_(solution[:-1].view(size, size))
+        self.levels[1] = solution[-1]
+
+    def forward(self, images: Tensor) -> Tensor:
+        with exact_convolutions():
+            return F.conv2d((images - self.levels[0])[:, None], self.taps[None, None])[:, 0] + self.levels[1]

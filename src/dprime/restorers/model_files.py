@@ -1,0 +1,134 @@
+"""A user's model, from Python code, a torch.export file or an ONNX file."""
+
+import inspect
+import os
+import pickle
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+from unittest.mock import patch
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from dprime.errors import DprimeError
+from dprime.plugins import load
+
+ONNX_TYPES = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(float16)": "float16"}
+
+
+class Model(nn.Module):
+    """A function of a batch of images, with the sizes of its input's axes where it fixes them."""
+
+    def __init__(self, function: Callable[[Tensor], Any], sizes: Sequence[object] = (None,) * 4) -> None:
+        super().__init__()
+        if len(sizes) != 4:
+            raise DprimeError(f"The model's input has {len(sizes)} axes. A batch of images with channels has 4.")
+        self.function = function
+        self.sizes = [size if isinstance(size, int) and size > 0 else None for size in sizes]
+
+    def forward(self, images: Tensor) -> Any:
+        return self.function(images)
+
+
+class Exported(Model):
+    def train(self, mode: bool = True) -> Self:
+        return self  # a program keeps the mode that it was exported in, and refuses to be told another
+
+
+def from_python(source: str, options: Mapping[str, Any]) -> Model:
+    """`source` names a network, a class or function that makes one from `options`, or a function of images."""
+    named = load(source)
+    if isinstance(named, nn.Module):
+        return Model(named)
+    try:
+        inspect.signature(named).bind(**options)
+    except TypeError as error:
+        if inspect.isclass(named) or not callable(named):
+            raise DprimeError(f"{source} cannot be built from the options {dict(options)}: {error}.") from None
+        return Model(lambda images: named(images, **options))  # it still lacks an argument: the images
+    return Model(named(**options))
+
+
+def from_export(file: str) -> Model:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = [Path(name).name for name in archive.namelist()]
+        if "data.pkl" in names:
+            raise DprimeError("it was written by torch.save or TorchScript, not by torch.export.save")
+        if any(name.startswith(("custom_obj_", "opaque_obj_")) for name in names):
+            raise DprimeError("it holds pickled objects, which could run any code")
+        # Otherwise torch falls back on unpickling whatever it does not know.
+        with patch.dict(os.environ, TORCH_FORCE_WEIGHTS_ONLY_LOAD="1"):
+            program = torch.export.load(file)
+    except (DprimeError, zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError) as error:
+        raise DprimeError(f"{file} cannot be loaded as a torch.export program: {_cause(error)}.") from None
+    inputs = [node for node in program.graph.nodes if node.name in program.graph_signature.user_inputs]
+    _check_one_input(file, len(inputs))
+    return Exported(program.module(), list(inputs[0].meta["val"].shape))
+
+
+def from_onnx(file: str) -> Model:
+    try:
+        import onnxruntime
+    except ImportError:
+        raise DprimeError("An ONNX model needs onnxruntime: install dprime with its extra 'onnx'.") from None
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    # TF32 would round a pixel by more than some tasks' noise.
+    cuda = [("CUDAExecutionProvider", {"use_tf32": 0})] * (
+        "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    )
+    try:
+        session = onnxruntime.InferenceSession(file, options, providers=[*cuda, "CPUExecutionProvider"])
+    except Exception as error:  # its errors share no other base
+        raise DprimeError(f"{file} cannot be loaded as an ONNX model: {_cause(error)}.") from None
+    _check_one_input(file, len(session.get_inputs()))
+    (given,) = session.get_inputs()
+    if given.type not in ONNX_TYPES:
+        raise DprimeError(f"{file} takes a {given.type}. Whole numbers would round a faint signal away.")
+
+    def run(images: Tensor) -> Any:
+        return session.run(None, {given.name: images.cpu().numpy().astype(ONNX_TYPES[given.type])})
+
+    return Model(run, given.shape)
+
+
+def load_weights(model: Model, file: str, key: str | None) -> None:
+    """From a .safetensors file, or the tensors of a torch.save file, whose pickled code is never run."""
+    if not isinstance(model.function, nn.Module):
+        raise DprimeError(f"{file} cannot be loaded into a plain function. Name a torch.nn.Module as the source.")
+    try:
+        saved: Any = load_file(file) if file.endswith(".safetensors") else torch.load(file, "cpu", weights_only=True)
+    except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError):
+        raise DprimeError(
+            f"{file} is damaged, or holds more than tensors, which could run any code. Save the weights with "
+            "torch.save(model.state_dict(), ...), or as .safetensors."
+        ) from None
+    found = {name: part for name, part in saved.items() if _is_weights(part)} if isinstance(saved, dict) else {}
+    if key or not _is_weights(saved):
+        if (key not in found) if key else (len(found) != 1):
+            raise DprimeError(f"{file} holds weights under {list(found) or 'no key'}. Set weights_key to one of them.")
+        saved = found[key or next(iter(found))]
+    if not saved.keys() & model.function.state_dict().keys():  # as DataParallel and torch.compile name them
+        saved = {name.removeprefix("module.").removeprefix("_orig_mod."): value for name, value in saved.items()}
+    try:
+        model.function.load_state_dict(saved)
+    except RuntimeError as error:
+        raise DprimeError(f"{file} does not fit the network: {' '.join(str(error).split())[:400]}") from None
+
+
+def _is_weights(value: object) -> bool:
+    return isinstance(value, dict) and bool(value) and all(isinstance(each, Tensor) for each in value.values())
+
+
+def _check_one_input(file: str, count: int) -> None:
+    if count != 1:
+        raise DprimeError(f"{file} has {count} inputs. A restorer takes one: the images.")
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().splitlines()[0].rstrip(".")

@@ -1,0 +1,94 @@
+"""A restorer that runs elsewhere."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+import torch
+from scipy import io
+
+from dprime.commands.export import export_images
+from dprime.config.load import load_config
+from dprime.degradation.sampling import bicubic
+from dprime.errors import DprimeError
+from dprime.plan.chain import Chain
+from dprime.plan.conditions import conditions
+from dprime.plan.jobs import Plan
+from dprime.simulation.version import Version
+from dprime.stages.restorers import train_restorer
+
+READ = {"npy": np.load, "tif": tifffile.imread, "mat": lambda file: np.moveaxis(io.loadmat(file)["images"], -1, 0)}
+
+
+def settings(**external):
+    return {
+        "preset": "smoke",
+        "studies": ["mine"],
+        "background": {"size": 32, "clusters": 10},
+        "linear_training": {"images": 300, "twins": 16, "validation_images": 20},
+        "tasks": {"rayleigh": {"degradation": {"downsampling": 2}, "validation_images": 100, "test_images": 30}},
+        "restorers": {"box": {"kind": "external", "folder": "out", "scale": 2, **external}},
+        "designs": {"mine": {"task": "rayleigh", "images": ["box", "bicubic", "lr"], "observers": ["cho", "resnet"]}},
+    }
+
+
+@pytest.fixture
+def exchange(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(format="npy", spoil=lambda images: images):
+        export_images(settings(format=format))
+        for file in Path("out").glob("*/lr/*"):
+            images = bicubic(torch.from_numpy(READ[format](file).copy()), (32, 32)).numpy()
+            target = file.parents[1] / "restored" / file.name
+            if format == "mat":
+                io.savemat(target, {"restored": np.moveaxis(images, 0, -1)})
+            else:
+                np.save(target.with_suffix(".npy"), spoil(images) if file.stem == "train_0002" else images)
+        versions = {}
+        for condition in conditions(load_config(settings(format=format)), "mine")[:4:2]:
+            chain, folder = Chain(condition, 0), tmp_path / condition.images
+            folder.mkdir()
+            train_restorer(chain.restorer.settings, folder, backgrounds=[])
+            versions[condition.images] = Version.open(chain.version, [], folder)
+        return versions
+
+    return run
+
+
+@pytest.mark.parametrize("format", READ)
+def test_images_restored_elsewhere_are_those_restored_here(exchange, format):
+    box, here = exchange(format).values()
+    assert torch.allclose(box.cases("test", 0, 30), here.cases("test", 0, 30), atol=1e-4)
+    assert torch.allclose(box.twins(0, 16).diff(dim=0), here.twins(0, 16).diff(dim=0), atol=0.01)
+    assert (box.cases("train", 1, 50) - here.cases("train", 1, 50)).std() < 0.6  # its backgrounds, with other noise
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda images: images[:-1], "It has 49 images, and its lr file has 50"),
+        (lambda images: images[:, ::2, ::2], r"are \(16, 16\) pixels, and must be \(32, 32\)"),
+        (lambda images: images[[*range(6), 8, 7, 6, *range(9, 50)]], r"Image 7 \(from 1\) matches lr image 9"),
+        (lambda images: images.transpose(0, 2, 1), "Image 1 .* order and orientation"),
+    ],
+)
+def test_a_wrong_file_is_named(exchange, spoil, message):
+    with pytest.raises(DprimeError, match=f"train_0002.npy: .*{message}"):
+        exchange(spoil=spoil)
+
+
+def test_a_run_before_the_exchange_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(DprimeError, match=r"has no file test_0001\. `dprime export`"):
+        Plan(load_config(settings()))
+
+
+def test_no_version_of_such_a_study_has_its_noise_redrawn():
+    config = load_config(settings())
+    redrawn = {
+        study: {each.observers["resnet"]["training"]["redraw_noise"] for each in conditions(config, study)}
+        for study in ("mine", "signal_length")
+    }
+    assert redrawn == {"mine": {False}, "signal_length": {True}}

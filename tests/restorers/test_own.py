@@ -1,0 +1,302 @@
+"""A user's model, by each route, against what it must give when wired up rightly."""
+
+import io
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from PIL import Image
+from safetensors.torch import save_file
+from torch import nn
+
+from dprime import ImagingSystem, mse, restore
+from dprime.config.load import load_config
+from dprime.errors import DprimeError
+from dprime.formats import read_record
+from dprime.plan.chain import Chain
+from dprime.plan.conditions import conditions
+from dprime.plan.jobs import Plan
+from dprime.plugins import load
+from dprime.restorers.classical import Wiener
+from dprime.restorers.tiling import in_tiles
+from dprime.simulation.version import Version
+from dprime.stages.restorers import train_restorer
+
+MODELS = '''
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+
+def enlarge(images, scale=2):
+    return F.interpolate(images, scale_factor=scale, mode="bicubic")
+
+
+class Net(nn.Module):
+    """RGB, 0 to 1, times 2."""
+
+    def __init__(self, width=4):
+        super().__init__()
+        self.body = nn.Sequential(nn.Conv2d(3, width, 3, padding=1), nn.ReLU(), nn.Conv2d(width, 12, 3, padding=1))
+
+    def forward(self, images):
+        detail = self.body(images)
+        detail = detail.view(len(detail), -1).view(detail.shape)
+        return (enlarge(images) + 0.02 * F.pixel_shuffle(detail, 2)).clamp(0, 1)
+
+
+class Sharpen(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gain = nn.Parameter(torch.zeros(()))
+
+    def forward(self, images):
+        return enlarge(images + self.gain * (images - F.avg_pool2d(F.pad(images, (1,) * 4, mode="replicate"), 3, 1)))
+
+
+def by_its_own_mean(images):
+    return enlarge(images) + 0.01 * images.mean((2, 3), keepdim=True)
+
+
+def shifted(images):
+    return enlarge(images).roll(1, -1)
+
+
+def half_shifted(images):
+    return (enlarge(images) + enlarge(images).roll(1, -2)) / 2
+
+
+def transposed(images):
+    return enlarge(images).mT
+
+
+def in_bytes(images):
+    return 255 * enlarge(images)
+
+
+def cropped(images):
+    return enlarge(images)[..., 1:-1, 1:-1]
+
+
+def denoise(images):
+    return F.avg_pool2d(images, 3, 1, 1, count_include_pad=False).numpy()
+'''
+RGB = {"scale": 2, "channels": 3, "range": [0, 1]}
+NET = {"kind": "python", "source": "models.py:Net", "weights": "net.pt", **RGB}
+
+
+@pytest.fixture
+def net(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "models.py").write_text(MODELS)
+    network = load("models.py:Net")().eval()
+    torch.save(network.state_dict(), "net.pt")
+    return network
+
+
+def settings(restorer, **degradation):
+    return {
+        "preset": "smoke",
+        "studies": ["mine"],
+        "background": {"size": 64, "clusters": 40},
+        "tasks": {"rayleigh": {"degradation": {"downsampling": 2, "blur_sd": 0.5} | degradation}},
+        "restorers": {"mine": restorer},
+        "designs": {"mine": {"task": "rayleigh", "images": ["mine", "lr"], "observers": ["cho"]}},
+    }
+
+
+@pytest.fixture
+def prepared(net, tmp_path_factory):
+    def prepare(restorer, **degradation):
+        chain = Chain(conditions(load_config(settings(restorer, **degradation)), "mine")[0], 0)
+        folder = tmp_path_factory.mktemp("restorer")
+        train_restorer(chain.restorer.settings, folder, backgrounds=[])
+        return Version.open(chain.version, [], folder), read_record(folder)
+
+    return prepare
+
+
+def by_hand(version, network):
+    """The network on the native pixels of the very lr images that other versions have."""
+    task, (low, high) = version.task, version.restorer.window
+    native = task.system.native(task.objects("test", 0), task.noise("lr", 0, "test", 0, "cpu"))
+    lr = Version(task, "lr", 64).cases("test", 0)
+    assert torch.allclose(F.interpolate(native[:, None], scale_factor=2, mode="bilinear")[:, 0], lr)
+    with torch.no_grad():
+        whole = network(((native - low) / (high - low))[:, None].repeat(1, 3, 1, 1)).mean(1) * (high - low) + low
+    return whole[:, 24:40, 24:40]
+
+
+def save_onnx(network, example, **options):
+    torch.onnx.export(network, (example,), "net.onnx", dynamo=False, input_names=["x"], **options)
+
+
+class ChannelsLast(nn.Module):
+    def __init__(self, network):
+        super().__init__()
+        self.network = network
+
+    def forward(self, images):
+        return self.network(images.permute(0, 3, 1, 2).contiguous()).permute(0, 2, 3, 1)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("route", ["python", "safetensors", "checkpoint", "export", "onnx", "onnx, fixed", "tiles"])
+def test_every_route_gives_the_networks_own_output_on_native_pixels(net, prepared, route):
+    restorer, example = NET, torch.rand(3, 3, 20, 20)
+    if route == "safetensors":
+        save_file(net.state_dict(), "net.safetensors")
+        restorer = NET | {"weights": "net.safetensors"}
+    elif route == "checkpoint":
+        torch.save({"epoch": 3, "state_dict": nn.DataParallel(net).state_dict()}, "net.pt")
+    elif route == "export":  # of a fixed batch and size
+        torch.export.save(torch.export.export(net, (example,)), "net.pt2")
+        restorer = {"kind": "torch_export", "file": "net.pt2", **RGB}
+    elif route == "onnx":
+        save_onnx(net, example, dynamic_axes={"x": {0: "n", 2: "h", 3: "w"}})
+        restorer = {"kind": "onnx", "file": "net.onnx", **RGB}
+    elif route == "onnx, fixed":
+        save_onnx(ChannelsLast(net), torch.rand(1, 40, 40, 3))
+        restorer = {"kind": "onnx", "file": "net.onnx", "layout": "nhwc", **RGB}
+    elif route == "tiles":
+        restorer = NET | {"tile": 12, "overlap": 2}
+    version, record = prepared(restorer)
+    assert torch.allclose(version.cases("test", 0), by_hand(version, net), atol=2e-4)
+    assert ("runs in tiles" in " ".join(record["notes"])) == (route in ("export", "tiles"))
+
+
+def test_only_a_local_network_is_run_on_windows(prepared):
+    assert prepared(NET)[0].restorer.span(16, 64) == 24  # two 3 x 3 layers look 4 pixels far
+    version, _ = prepared(NET | {"source": "models.py:by_its_own_mean", "weights": None})
+    assert version.restorer.span(16, 64) == 64
+    assert torch.allclose(version.cases("test", 0), by_hand(version, load("models.py:by_its_own_mean")), atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"source": "models.py:shifted"}, r"shifted by about \+0.0 rows and \+1.0 columns"),
+        ({"source": "models.py:half_shifted"}, r"shifted by about \+0.5 rows and \+0.0 columns"),
+        ({"source": "models.py:transposed"}, "flipped, transposed"),
+        ({"source": "models.py:in_bytes"}, "other grey levels"),
+        ({"source": "models.py:cropped"}, "neither crops nor pads"),
+        ({"source": "models.py:enlarge", "options": {"scale": 4}}, "scale is set to 2.*a scale of 4"),
+        ({"window": [0, 30]}, "clipped.*highest value, 30"),
+        ({"range": None}, "clipped"),
+        ({"channels": 1}, r"fails on images of \(\d+, 1, 32, 32\).*to have 3 channels"),
+        ({"options": {"width": 5}, "weights": "net.pt"}, "does not fit the network"),
+        ({"options": {"depth": 5}}, "cannot be built from the options"),
+        ({"source": "models.py:Missing"}, "defines no 'Missing'"),
+    ],
+)
+def test_a_model_that_is_wired_up_wrongly_is_refused_by_name(prepared, change, message):
+    with pytest.raises(DprimeError, match=message):
+        prepared(NET | {"weights": None} | change)
+
+
+def test_an_allowed_fault_is_noted(prepared):
+    _, record = prepared({"kind": "python", "source": "models.py:shifted", "scale": 2, "allow": "shift"})
+    assert record["notes"] == ["Its output is shifted by about +0.0 rows and +1.0 columns."]
+
+
+def test_a_scale_that_is_not_the_tasks_is_refused_before_any_job(net):
+    with pytest.raises(DprimeError, match=r"'restorers.mine.scale' cannot be 4: the lr images are 2 times smaller"):
+        Plan(load_config(settings(NET | {"scale": 4})))
+
+
+class Trap:
+    def __reduce__(self):
+        return os.mkdir, ("sprung",)
+
+
+def test_pickled_code_is_never_run(net, prepared):
+    torch.save({"state_dict": net.state_dict(), "extra": Trap()}, "net.pt")
+    with pytest.raises(DprimeError, match="more than tensors"):
+        prepared(NET)
+    torch.export.save(torch.export.export(net, (torch.rand(1, 3, 32, 32),)), "clean.pt2")
+    torch.save(Trap(), payload := io.BytesIO())
+    with zipfile.ZipFile("clean.pt2") as clean, zipfile.ZipFile("net.pt2", "w") as trapped:
+        for name in clean.namelist():
+            trapped.writestr(name, payload.getvalue() if "sample_inputs" in name else clean.read(name))
+    with pytest.raises(DprimeError, match="cannot be loaded"):
+        prepared({"kind": "torch_export", "file": "net.pt2", **RGB})
+    assert not Path("sprung").exists()
+
+
+def test_of_several_sets_of_weights_none_is_guessed(net, prepared):
+    zeros = {name: 0 * value for name, value in net.state_dict().items()}
+    torch.save({"params": zeros, "params_ema": net.state_dict()}, "net.pt")
+    with pytest.raises(DprimeError, match=re.escape("['params', 'params_ema']. Set weights_key")):
+        prepared(NET)
+    version, _ = prepared(NET | {"weights_key": "params_ema"})
+    assert torch.allclose(version.cases("test", 0), by_hand(version, net), atol=2e-4)
+
+
+def test_our_loop_trains_a_users_network(prepared):
+    training = {"images": 250, "validation_images": 20, "steps": 100, "patch": 24, "learning_rate": 0.05}
+    sharpen = NET | {"source": "models.py:Sharpen", "weights": None, "training": training}
+    version, record = prepared(sharpen, blur_sd=1.5, sigma_p=0, sigma_g=0.01)
+    hr, lr = (Version(version.task, name, 16).cases("test", 0) for name in ("hr", "lr"))
+    assert record["learned"] and mse(version.cases("test", 0), hr).mean() < 0.8 * mse(lr, hr).mean()
+    assert record["curves"][-1]["validation_error"] < 0.8 * record["curves"][0]["validation_error"]
+
+
+def test_a_denoiser_gets_images_with_more_noise_than_hr(prepared):
+    denoiser = {"kind": "python", "source": "models.py:denoise", "scale": 1}
+    version, _ = prepared(denoiser, downsampling=1, blur_sd=0, sigma_p=0, sigma_g=1, noise_gain=3)
+    objects, lr = version.task.objects("test", 0)[:, 24:40, 24:40], Version(version.task, "lr", 16).cases("test", 0)
+    assert mse(lr, objects).mean() == pytest.approx(9, rel=0.02)
+    assert 1 < mse(version.cases("test", 0), objects).mean() < 1.3  # a ninth of the variance, and a little blur
+
+
+def test_a_changed_model_reruns_what_depends_on_it_and_a_comment_nothing(net, tmp_path):
+    def steps():
+        return {step.name for job in Plan(load_config(settings(NET))).jobs.values() for step in job.steps}
+
+    (tmp_path / "blocks.py").write_text("WIDTH = 4")
+    (tmp_path / "models.py").write_text(f"from blocks import WIDTH\n{MODELS}")
+    before = steps()
+    (tmp_path / "models.py").write_text(f"from blocks import WIDTH  # a comment\n{MODELS}")
+    os.utime("net.pt", (0, 0))
+    assert steps() == before
+    for change in (lambda: (tmp_path / "blocks.py").write_text("WIDTH = 5"), lambda: torch.save({}, "net.pt")):
+        change()
+        assert len(before - steps()) == len([name for name in before if "mine" in name]) > 3
+        before = steps()
+
+
+def test_tiles_of_any_size_give_the_whole_images_output():
+    random, kernel = np.random.default_rng(0), torch.randn(4, 1, 5, 5)
+
+    def network(images):
+        return F.pixel_shuffle(F.conv2d(F.pad(images[:, None], (2,) * 4, mode="replicate"), kernel), 2)[:, 0]
+
+    for height, width, *tile in random.integers(5, 40, (40, 4)).tolist():
+        images = torch.randn(2, height, width)
+        assert torch.allclose(in_tiles(network, images, tile=tile, overlap=2, scale=2), network(images), atol=1e-5)
+
+
+def test_bicubic_sampling_is_pillows(prepared):
+    version, _ = prepared({"kind": "bicubic"}, resampling="bicubic", blur_sd=0, sigma_p=0, sigma_g=0)
+    for split in ("test", "train"):  # which simulates only a window
+        picture = Image.fromarray(version.task.objects(split, 0)[0].numpy())
+        expected = picture.resize((32, 32), Image.BICUBIC).resize((64, 64), Image.BICUBIC)
+        assert np.allclose(version.cases(split, 0)[0], np.array(expected)[24:40, 24:40], atol=1e-4)
+
+
+def test_the_wiener_filter_reaches_the_closed_forms_error(generator):
+    """For white objects of variance 1, that is the mean over frequencies of N / (H^2 + N)."""
+    system, wiener = ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=0.2), Wiener(kernel=15)
+    objects = 10 + torch.randn(2, 400, 128, 128, generator=generator)
+    lr = system.low_resolution(objects, generator)
+    wiener.calibrate(iter([(F.pad(lr[0], (7,) * 4, mode="replicate"), objects[0])]))
+    taps = np.exp(-0.5 * np.arange(-4, 5) ** 2)
+    transfer = np.abs(np.fft.fft(taps / taps.sum(), 256))
+    expected = (0.04 / (np.outer(transfer, transfer) ** 2 + 0.04)).mean()
+    error = (restore(wiener, lr[1, :20]) - objects[1, :20])[:, 12:-12, 12:-12].square().mean()
+    assert error == pytest.approx(expected, rel=0.01)
