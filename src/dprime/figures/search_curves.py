@@ -73,7 +73,9 @@ def _log_axis(axes: Axes) -> None:
 
 def performance(source: Source) -> Figure:
     rows = source.table("search")
-    parts, matched = list(_panels(source, rows)), rows["amplitude_low"].notna().any()
+    if matched := rows["amplitude_low"].notna().any():
+        rows = rows[rows["observer"].isin(source.settings["observers"])]  # humans read at one amplitude
+    parts = list(_panels(source, rows))
     printed = PUBLISHED_SEARCH.get(source.settings["study"], {})
     figure, grid = panels(1 + (matched and rows["efficiency"].notna().any()), len(parts), size=(3.9, 2.6))
     for column, (title, part) in zip(grid.T, parts, strict=True):
@@ -135,6 +137,8 @@ def curves(source: Source) -> Figure:
                     ax=axes,
                     **style,
                 )
+                if len(line) == 1:
+                    axes.plot(line["x"], line["y"], "o", color=style["color"])
                 if kind == "pc":
                     axes.vlines(line["x"], line["y_low"], line["y_high"], color=style["color"], linewidth=0.8)
             if kind == "pc":

@@ -1,0 +1,1 @@
+"""Studies with human readers: their frozen images, the page that shows them, and the answers."""
