@@ -32,7 +32,7 @@ class GANTraining(RestorerTraining):
 
 class DetectionStage(Section):
     weight: NonNegative
-    """The loss is MSE - weight * log d'^2."""
+    """The loss is MSE - weight * d'^2."""
     observer: Name
     """Whose d': a channelised observer under `observers`."""
     images: Images

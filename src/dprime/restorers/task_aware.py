@@ -1,10 +1,11 @@
-"""Train a restorer on MSE plus a detection loss: minus the log of a channelised Hotelling observer's d' squared."""
+"""Train a restorer on MSE plus a detection loss: minus a channelised Hotelling observer's d' squared."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split, chunks
+from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.observers.channels import View, channels_of, orthonormal
 from dprime.restorers.base import Restorer
@@ -16,18 +17,22 @@ from dprime.training.loop import Schedule, Training, fit
 TWINS = 16  # in a step. They share background and noise, so few give the mean difference
 
 
-def log_detectability(absent: Tensor, differences: Tensor) -> Tensor:
-    """log d'^2 of the Hotelling observer, from channel outputs of class 0, and of class 1 minus its twin.
+def squared_dprime(absent: Tensor, differences: Tensor) -> Tensor:
+    """Of the Hotelling observer, from channel outputs of class 0, and of class 1 minus its twin.
 
-    A batch's own covariance overrates d'^2, but for Gaussian outputs by a fixed factor, so the gradient is unbiased.
+    It is unbiased for Gaussian outputs. In particular no twin is paired with itself: a network could otherwise
+    earn d' by making the differences noisy.
     """
-    difference = differences.mean(0)
-    return (difference @ torch.linalg.solve(torch.cov(absent.T), difference)).log()
+    (cases, channels), twins = absent.shape, len(differences)
+    products = differences @ torch.linalg.solve(torch.cov(absent.T), differences.T)
+    return (products.sum() - products.trace()) / (twins * (twins - 1)) * (cases - channels - 2) / (cases - 1)
 
 
 def train_for_detection(restorer: Restorer, task: Task, stage: Settings, observer: Settings, crop: int) -> Training:
     """On the crops that observers see. `stage` has the schedule, the sizes of the sets and the loss's weight."""
     channels = torch.from_numpy(orthonormal(channels_of(observer, View.central((crop, crop))))).to(task.device)
+    if len(channels) > CHUNK // 2:
+        raise DprimeError(f"The detection loss takes up to {CHUNK // 2} channels, not {len(channels)}.")
 
     def twins(split: Split, chunk: int, epoch: int = 0) -> Batch:
         """Always a whole chunk, since it is one covariance: (cases, 2, rows, columns)."""
@@ -38,7 +43,7 @@ def train_for_detection(restorer: Restorer, task: Task, stage: Settings, observe
     def objective(absent: Tensor, present: Tensor, hr: Tensor) -> Tensor:
         outputs = [each.flatten(1).double() @ channels.T for each in (absent, present - absent[: len(present)])]
         error = F.mse_loss(torch.cat([absent, present]), torch.cat([hr[:, 0], hr[: len(present), 1]]))
-        return error - stage["weight"] * log_detectability(*outputs).float()
+        return error - stage["weight"] * squared_dprime(*outputs).float()
 
     def loss(lr: Tensor, hr: Tensor) -> Tensor:
         restored = restorer(torch.cat([lr[:, 0], lr[:TWINS, 1]]))

@@ -1,4 +1,4 @@
-"""Score the test cases of one version of the images, with each of its observers."""
+"""Score the test cases, or those of another `split`, of one version of the images, with each of its observers."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,20 +17,20 @@ from dprime.training.weights import load_network
 
 def score_test_cases(settings: Settings, output: Path, *, images: Path, observers: Sequence[Path]) -> None:
     """Writes scores.csv, and sweep.csv with the scores at both ends of each sweep of lambda."""
-    device, store = best_device(), Store(images)
+    device, store, split = best_device(), Store(images), settings.get("split", "test")
     loaded = [
         (load_network(folder, device), None)
         if (folder / "weights.pt").exists()
         else load_linear_observer(folder, name, device)
         for (_, name), folder in zip(settings["columns"], observers, strict=True)
     ]
-    layout = chunks(store.count("test"))
-    cases = ahead(lambda part: torch.from_numpy(store.read("test", part[0])).to(device), layout, device)
+    layout = chunks(store.count(split))
+    cases = ahead(lambda part: torch.from_numpy(store.read(split, part[0])).to(device), layout, device)
     all_scores = score_cases([observer for observer, _ in loaded], track(cases, len(layout), "scoring"))
 
-    main = {"label": store.read("test_labels").astype(int)}
-    if store.count("test_cases"):  # backgrounds cut from one patient's images
-        main["case"] = store.read("test_cases").astype(int)
+    main = {"label": store.read(f"{split}_labels").astype(int)}
+    if store.count(f"{split}_cases"):  # backgrounds cut from one patient's images
+        main["case"] = store.read(f"{split}_cases").astype(int)
     sweep = dict(main)
     for (column, _), (_, chosen), scores in zip(settings["columns"], loaded, all_scores, strict=True):
         main[column] = scores if chosen is None else scores[:, chosen]

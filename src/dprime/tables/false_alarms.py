@@ -43,8 +43,7 @@ def read_readings(settings: Settings, folders: Sequence[Path]) -> Iterator[Readi
     for row in settings["rows"]:
         if "threshold" in row["steps"] and row["repeat"] == 0:
             validation, test = (
-                pd.read_csv(by_name[row["steps"][key]] / "scores.csv", float_precision="round_trip")
-                for key in ("threshold", "scores")
+                pd.read_csv(by_name[row["steps"][key]] / "scores.csv") for key in ("threshold", "scores")
             )
             absent = validation.loc[validation["label"] == 0, row["observer"]].to_numpy()
             yield Reading(

@@ -1,0 +1,68 @@
+import pytest
+import torch
+from torch import nn
+
+from dprime import SRCNN, SRGAN
+from dprime.config.load import load_config
+from dprime.plan.chain import Chain
+from dprime.plan.conditions import conditions
+from dprime.plan.reach import reach
+from dprime.plan.studies import plan_study
+from dprime.restorers.base import Restorer
+from dprime.restorers.classical import Wiener
+from dprime.restorers.task_aware import squared_dprime, train_for_detection
+
+
+def test_the_loss_is_the_closed_forms_and_has_its_gradient(generator):
+    """Scaling one channel's noise by s gives d'^2 = 1 / s^2 + 4."""
+    scale, values = torch.tensor(2.0, requires_grad=True), []
+    for _ in range(2000):  # small batches with noisy differences, where a plain estimate is far too high
+        absent = torch.randn(20, 2, generator=generator) * torch.stack([scale, torch.tensor(1.0)])
+        values.append(squared_dprime(absent, torch.tensor([1.0, 2.0]) + torch.randn(4, 2, generator=generator)))
+    (mean := torch.stack(values).mean()).backward()
+    assert mean.item() == pytest.approx(4.25, rel=0.04) and scale.grad == pytest.approx(-0.25, rel=0.2)
+
+
+class Speckled(Restorer):
+    """Detection wants none of its own noise. MSE wants some, because that comes with a gain that it wants."""
+
+    def __init__(self):
+        super().__init__()
+        self.amount = nn.Parameter(torch.tensor(0.5))
+
+    def forward(self, images):
+        return images + (self.amount - 1) * 3 + self.amount * 0.5 * torch.sin(1000 * images)
+
+
+def test_the_weight_trades_mse_for_detection(make_task):
+    task, amounts = make_task(background={"size": 24, "clusters": 5}), []
+    observer = {"kind": "gabor_cho", "frequencies": [0.1, 0.2], "orientations": 2}
+    stage = {"images": 500, "validation_images": 500, "steps": 20, "learning_rate": 0.1}
+    for weight in (0, 100):
+        restorer = Speckled()
+        train_for_detection(
+            restorer, task, stage | {"weight": weight, "validate_every": 20, "patience": 1}, observer, 16
+        )
+        amounts.append(restorer.amount.item())
+    assert amounts[0] == pytest.approx(1, abs=0.15) and abs(amounts[1]) < 0.25
+
+
+def test_the_wide_crop_holds_all_that_the_restorer_sees():
+    for kind, network, settings in (
+        ("srcnn", SRCNN, {"layers": 5, "first_kernel": 7, "kernel": 3}),
+        ("srgan", SRGAN, {"blocks": 3}),
+        ("wiener", Wiener, {"kernel": 9}),
+    ):
+        assert reach({"kind": kind, **settings}, 1) == network(**settings).reach
+    crops = {each.images: Chain(each, 0).version["crop"] for each in conditions(load_config({}), "task_aware")}
+    assert crops == {"hr": 32, "lr": 32, "srcnn": 32, "lr_wide": 32 + 2 * SRCNN().reach}
+
+
+def test_shifted_images_meet_one_network_and_each_shifts_own_hr_observer():
+    rows = plan_study(load_config({}), "distribution_shift").tables.settings["rows"]
+    assert len({row["steps"]["restorer"] for row in rows if row["images"] == "srcnn"}) == 1
+    on_hr = {row["variables"]["shift"]: row["steps"]["observer"] for row in rows if row["images"] == "hr"}
+    assert len(set(on_hr.values())) == 6
+    for row in rows:
+        is_fixed = row["variables"].get("trained_on", "hr") == "hr"
+        assert (row["steps"]["observer"] == on_hr[row["variables"]["shift"]]) == is_fixed
