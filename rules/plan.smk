@@ -1,6 +1,7 @@
 # The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`.
 
 import sys
+from functools import cache
 from pathlib import Path
 
 from dprime.config.load import load_config, read_yaml
@@ -20,8 +21,7 @@ try:
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
 
-if workflow.is_main_process and (asked := workflow.dag_settings):
-    announce(asked.forceall, [*asked.forcerun, *(asked.targets if asked.forcetargets else ())])
+if workflow.is_main_process:
     try:
         void_receipts(PLAN)
     except (DprimeError, OSError) as error:
@@ -34,7 +34,16 @@ wildcard_constraints:
     name=r"[a-z0-9_-]+",
 
 
+@cache
+def announce_run():
+    """Snakemake says what is forced only once it builds the graph, and runs no handler of a module."""
+    if workflow.is_main_process:
+        asked = workflow.dag_settings
+        announce(asked.forceall, [*asked.forcerun, *(asked.targets if asked.forcetargets else ())])
+
+
 def job_inputs(wildcards):
+    announce_run()
     return PLAN.inputs(wildcards.name)
 
 

@@ -44,12 +44,22 @@ class Installation:
         pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", self.site]
         subprocess.run([*pip, source], check=True, capture_output=True)
 
-    def __call__(self, *arguments, status=0):
-        command = [sys.executable, self.site / "bin" / "dprime", *arguments]
-        environment = os.environ | {"PYTHONPATH": str(self.site)}
-        result = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
-        assert result.returncode == status, result.stderr[-3000:]
-        return result.stdout + result.stderr
+    def __call__(self, *arguments, status=0, **options):
+        with self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
+            output = "".join(process.communicate())
+        assert process.returncode == status, output[-3000:]
+        return output
+
+    def start(self, *arguments, within=(), environment=(), program=None, **options):
+        """`within` is a command that runs the rest. `program` is what Python runs, if not dprime."""
+        command = [*within, sys.executable, *(program or [self.site / "bin" / "dprime"]), *arguments]
+        environment = os.environ | {"PYTHONPATH": str(self.site)} | dict(environment)
+        options = {"stdin": subprocess.DEVNULL, "text": True} | options
+        return subprocess.Popen(command, cwd=self.folder, env=environment, **options)
+
+    def tables(self):
+        """The bytes of each."""
+        return {path.name: path.read_bytes() for path in self.folder.glob("results/smoke/tables/*.csv")}
 
     def table(self, name):
         return pd.read_csv(self.folder / f"results/smoke/tables/{name}.csv")

@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+import torch
 import zarr
 
 from dprime.errors import DprimeError
 from dprime.store import Store, create_store
+from dprime.training.weights import load_network
+from dprime.work.kept import verified_seal
 
 IMAGES = np.random.default_rng(0).normal(size=(300, 4, 4)).astype(np.float32)
 
@@ -48,3 +53,19 @@ def test_a_newer_format_is_refused(path):
     zarr.open_group(path).attrs["format_version"] = 99
     with pytest.raises(DprimeError, match="format version 99"):
         Store(path)
+
+
+def test_nan_in_a_whole_store_is_not_taken_for_a_lost_chunk(tmp_path):
+    with create_store(tmp_path, {}) as store:
+        store.write("test", 0, np.full((2, 4, 4), np.nan), total=2)
+    with pytest.raises(DprimeError, match="holds NaN"):
+        Store(tmp_path).read("test")
+
+
+def test_what_format_1_wrote_is_still_read():
+    folder = Path(__file__).parent / "data/format_1"
+    store = Store(folder / "store")
+    np.testing.assert_array_equal(store.read("test"), np.arange(20).reshape(5, 2, 2) / 4)
+    assert store.settings == {"seed": 3} and len(verified_seal(folder / "store")["files"]) == 4
+    network = load_network(folder / "network", torch.device("cpu"))
+    assert network(torch.tensor([0.0, 1, 4]).expand(1, 3, 3)).item() == pytest.approx(-1.3115, abs=1e-3)

@@ -6,13 +6,16 @@ import shutil
 import subprocess
 
 import numpy as np
+import psutil
 import pytest
 import SimpleITK as sitk
 from PIL import Image
 
 from dprime.config.load import load_config
 from dprime.paths import PIPELINE
+from dprime.plan.costs import disk_bytes
 from dprime.plan.jobs import Plan
+from dprime.work.run import bytes_in
 
 SMOKE = ("--cores", "2", "--config", "preset=smoke")
 
@@ -70,6 +73,13 @@ def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):
     assert "<link" not in page and "unknown (log deleted)" not in page
 
 
+def test_the_planned_disk_space_covers_what_a_run_takes(finished):
+    plan = Plan(load_config({"preset": "smoke"}))
+    planned = np.array([disk_bytes(step) for step in plan.order])
+    taken = np.array([bytes_in([finished.folder / plan.folder(step)]) for step in plan.order])
+    assert taken.sum() < planned.sum() < 1.2 * taken.sum() and (taken < planned + 1e6).all()
+
+
 def test_a_second_run_does_nothing_even_after_reinstalling(finished):
     for file in finished.site.rglob("*.py"):
         file.touch()
@@ -92,8 +102,9 @@ def test_snakemakes_own_report_works(finished):
     assert "auc_by_length" in (finished.folder / "workflow.html").read_text()
 
 
-def test_one_figure_can_be_asked_for_alone(fresh):
-    fresh("run", "results/quick/figures/gabor_channels.pdf")
+def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fresh):
+    output = fresh("run", "results/quick/figures/gabor_channels.pdf", "--profile", "profiles/workstation")
+    assert int(re.search(r"Provided resources: mem_mb=(\d+)", output)[1]) < psutil.virtual_memory().total / 1e6
     assert [path.name for path in (fresh.folder / "results/quick/work/steps").iterdir()] == ["figures"]
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 

@@ -4,19 +4,21 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_CORES = ContextVar("cores", default=1)  # that `ahead` has on a CPU
 
 
 def best_device() -> torch.device:
     """The GPU if there is one. It is named in the job's log."""
     if not torch.cuda.is_available():
-        print(f"Device: CPU, {torch.get_num_threads()} thread(s)")
+        print(f"Device: CPU, {torch.get_num_threads() * _CORES.get()} thread(s)")
         return torch.device("cpu")
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = False  # for good: threads would race on `exact_convolutions`
@@ -41,14 +43,27 @@ def exact_convolutions() -> AbstractContextManager[object]:
     return torch.backends.cudnn.flags(enabled=True, benchmark=torch.backends.cudnn.benchmark, allow_tf32=False)
 
 
+@contextmanager
+def a_core_to_an_item() -> Iterator[None]:
+    """Rounding within torch varies with its threads. In here it has one, and `ahead` spreads items over the cores."""
+    cores = torch.get_num_threads()
+    token = _CORES.set(cores)
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(cores)
+        _CORES.reset(token)
+
+
 def ahead(function: Callable[[Item], Result], items: Iterable[Item], device: torch.device) -> Iterator[Result]:
     """`map`, in order. For a GPU, threads work a few items ahead, so that it does not wait on the host."""
-    if device.type == "cpu":
+    workers = min(8, _CORES.get() if device.type == "cpu" else int(os.environ.get("OMP_NUM_THREADS", 4)))
+    if device.type == "cpu" and workers == 1:
         yield from map(function, items)
         return
-    workers = min(8, int(os.environ.get("OMP_NUM_THREADS", 4)))
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(torch.get_num_threads(),)) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > workers:
@@ -59,16 +74,12 @@ def ahead(function: Callable[[Item], Result], items: Iterable[Item], device: tor
 
 def across_cores(function: Callable[[Item], None], items: Sequence[Item], device: torch.device) -> None:
     """Call `function` on each item, a core to an item. Many small operations scale poorly within torch."""
-    cores = torch.get_num_threads()
-    if device.type != "cpu" or min(cores, len(items)) < 2:
+    if device.type != "cpu" or min(torch.get_num_threads(), len(items)) < 2:
         for item in items:
             function(item)
         return
-    try:
-        with ThreadPoolExecutor(min(cores, 8), initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            list(pool.map(function, items))
-    finally:
-        torch.set_num_threads(cores)
+    with a_core_to_an_item():
+        deque(ahead(function, items, device), maxlen=0)
 
 
 def in_batches(function: Callable[..., torch.Tensor], *images: torch.Tensor) -> torch.Tensor:

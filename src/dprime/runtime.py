@@ -9,7 +9,7 @@ import shutil
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -94,7 +94,8 @@ class Job:
         folder.mkdir(parents=True)
         checkpoints = Checkpoints(saved)
         try:
-            with checkpointing(checkpoints):
+            cores = resolve_name("dprime.devices:a_core_to_an_item") if step["same_on_any_cores"] else nullcontext
+            with checkpointing(checkpoints), cores():
                 resolve_name(step["function"])(step["settings"], folder, **inputs)
             seal(folder, **facts, seconds=checkpoints.seconds, hardware=hardware())
         except BaseException:

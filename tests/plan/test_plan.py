@@ -1,13 +1,18 @@
+import ast
+import re
 import shutil
+import sys
 
 import pytest
 
-from dprime.config.load import load_config
+from dprime.config.load import load_config, read_yaml
 from dprime.config.nested import nested
-from dprime.paths import PACKAGE
+from dprime.paths import PACKAGE, PIPELINE
 from dprime.plan import fingerprint
 from dprime.plan.conditions import conditions
 from dprime.plan.jobs import Plan
+from dprime.plan.steps import Step
+from dprime.registry import KINDS
 
 FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
 FROM_NETWORK_OBSERVERS = {"network_observers", "scores", "studies", "figures"}
@@ -120,3 +125,43 @@ def test_edited_science_renews_what_depends_on_it_and_a_comment_does_not(file, o
     monkeypatch.setattr(fingerprint, "PACKAGE", copy)
     monkeypatch.setattr(fingerprint, "_read", fingerprint.cache(fingerprint._read.__wrapped__))
     assert {step.stage for name, step in steps().items() if name not in before} == stages
+
+
+def test_steps_of_one_batch_share_a_job_only_if_no_two_jobs_then_wait_for_each_other():
+    def step(stage, slug, *inputs):
+        return Step(stage, "backgrounds:draw_backgrounds", slug, slug, {}, {"inputs": list(inputs)}, "one batch")
+
+    first = step("measured", "first")
+    second = step("measured", "second", first)
+    plan = Plan(load_config({"studies": ["network_depth"]}))
+    plan._pack([last := step("measured", "../Last", step("restorers", "between", second))])
+    assert plan.receipt(first) == plan.receipt(second) != plan.receipt(last) and last.name.startswith("_last-")
+
+
+def test_mask_rcnn_alone_has_a_gpu_to_itself():
+    plan = Plan(load_config({"preset": "gpu"}))
+    heavy = [name for name, job in plan.jobs.items() if job.stage not in ("studies", "figures")]
+    steps = [step for name in heavy for step in plan.steps(name)]
+    assert {(step["whole_gpu"], "mask_rcnn" in step["name"]) for step in steps} == {(True, True), (False, False)}
+
+
+def test_the_conda_environment_lists_all_that_jobs_import():
+    scripts = [ast.parse(path.read_bytes()) for path in PIPELINE.glob("workflow/scripts/*.py")]
+    pending = [node.module for tree in scripts for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    pending = [name for name in pending if name.startswith("dprime")]
+    pending += [f"dprime.{top}.{path.stem}" for top in ("stages", "figures") for path in PACKAGE.glob(f"{top}/*.py")]
+    pending += [target.partition(":")[0] for target in KINDS.values()]
+    seen, imported = set(), set()
+    while pending:
+        if (module := pending.pop()) not in seen:
+            seen.add(module)
+            pending += fingerprint._read(module)[1]
+            imported |= set(
+                re.findall(r"^ *(?:import (\w+)|from (\w+)\S* import)", fingerprint._file(module).read_text(), re.M)
+            )
+    names = {"PIL": "pillow", "pydantic_core": "pydantic", "torch": "pytorch", "yaml": "pyyaml"}
+    needed = {
+        names.get(name, name).lower() for name in {*map("".join, imported)} - {*sys.stdlib_module_names, "dprime"}
+    }
+    listed = {re.split("=|-base", line)[0] for line in read_yaml(PIPELINE / "envs/dprime.yaml")["dependencies"]}
+    assert {"pytorch", "zarr", "filelock"} <= needed <= listed

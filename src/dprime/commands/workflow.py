@@ -39,12 +39,16 @@ def snakemake_arguments(given: list[str]) -> list[str]:
             arguments[place] = _profile(argument)
     if not has("-c", "--cores", "-j", "--jobs", "--profile"):
         arguments += ["--cores", "all"]
-    if LOCAL_CONFIG.exists() and not has("--configfile"):
-        print(f"Settings from {LOCAL_CONFIG}", file=sys.stderr)
-        arguments += ["--configfile", str(LOCAL_CONFIG)]
     if not has("-n", "--dry", "-q", "--quiet"):
         arguments += ["--quiet", "reason", "host"]  # a job's reason lists dozens of files
-    return arguments
+    return with_local_config(arguments)
+
+
+def with_local_config(arguments: list[str]) -> list[str]:
+    if not LOCAL_CONFIG.exists() or any(argument.startswith("--configfile") for argument in arguments):
+        return arguments
+    print(f"Settings from {LOCAL_CONFIG}", file=sys.stderr)
+    return [*arguments, "--configfile", str(LOCAL_CONFIG)]
 
 
 def _profile(name: str) -> str:

@@ -14,10 +14,10 @@ class Speed(NamedTuple):
     gpu: float  # of one H100: from the benchmarks where they have it, and else a guess
 
 
-LUMPY_PIXELS = Speed(8e6, 8e8)
+LUMPY_PIXELS = Speed(7e6, 8e8)
 SIMULATED_PIXELS = Speed(5e7, 2e9)
 HOST_PIXELS = Speed(4e7, 1e8)  # held-out noise, and stores
-PHANTOM_PIXELS = Speed(2e5, 6e7)
+PHANTOM_VOXELS = Speed(3e5, 7e7)  # in a millimetre of its thickness
 NETWORK_PRODUCTS = Speed(8e10, 3e13)
 MATRIX_PRODUCTS = Speed(2e10, 1e13)
 TRAINING_STEPS = Speed(500, 200)
@@ -104,8 +104,12 @@ def _depths(network: Settings) -> list[int]:
 
 
 def _backgrounds(step: Step) -> Work:
-    pixels = step.settings["images"] * _area(step.settings["background"])
-    yield pixels, LUMPY_PIXELS if "size" in step.settings["background"] else PHANTOM_PIXELS
+    images, background = step.settings["images"], step.settings["background"]
+    if "size" in background:
+        yield images * _area(background), LUMPY_PIXELS
+    else:
+        voxels = _area(background) * background["pixel"] ** 2 / background["voxel"] ** 3
+        yield images / background["slices"] * voxels, PHANTOM_VOXELS
 
 
 def _images(step: Step) -> Work:
@@ -148,6 +152,7 @@ def _scores(step: Step) -> Work:
 def _search_version(step: Step) -> Work:
     settings, area = step.settings, _area(step.settings["task"]["background"])
     pixels = (settings["training_images"] + settings["validation_images"]) * area
+    yield 0.2, FIXED
     yield 10 * pixels * bool(step.inputs["backgrounds"] or settings["resolution"] == "lr"), SIMULATED_PIXELS
     yield from _restoring(step, pixels)
 

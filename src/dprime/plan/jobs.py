@@ -84,6 +84,7 @@ class Plan:
                 "settings": step.settings,
                 "inputs": {key: _folder(each) for key, each in step.inputs.items()},
                 "upstream": _folder(list(step.upstream())),
+                "same_on_any_cores": step.stage in ("backgrounds", "measured"),
                 "whole_gpu": any(WHOLE_GPU in each.modules for each in (step, *step.upstream())),
             }
             for step in self.job(name).steps
