@@ -236,6 +236,8 @@ def test_a_frozen_study_is_never_changed(make_study):
         make_study()
     with pytest.raises(DprimeError, match="another --cases"):
         read("readings/squares", cases=12, prepare=True)
+    with pytest.raises(DprimeError, match="--images does not apply"):
+        read("readings/squares", images=["sharp"], prepare=True)
     read("readings/squares", cases=8, zoom=8, prepare=True)
     assert ReaderStudy(Path("readings/squares")).identity == identity
 

@@ -80,14 +80,21 @@ def read(
     logging.basicConfig(format="  %(message)s")
     logging.getLogger("dprime.progress").setLevel(logging.INFO)
 
-    if absent or present:
+    is_own, is_folder = bool(absent or present), Path(study, "record.json").exists() or "/" in study
+    of_run = {"--where": where, "--config": config, "--configfile": configfile}
+    of_files = {"--signal": signal, "--case-axis": case_axis, "--shape": shape, "--dtype": dtype}
+    idle = of_run if is_own else of_files | (of_run | {"--images": images, "--name": name} if is_folder else {})
+    if stray := [option for option, value in idle.items() if value is not None]:
+        what = "images of your own" if is_own else "a frozen study's folder" if is_folder else "the images of a run"
+        raise DprimeError(f"{stray[0]} does not apply to {what}.")
+    if is_own:
         names = images or ["images"]
         if not len(absent or ()) == len(present or ()) == len(names) == len({*names}):
             raise DprimeError("Each version needs --absent and --present, and with several, its own name by --images.")
         versions = dict(zip(names, zip(absent or (), present or (), strict=True), strict=True))
         files = {"case_axis": case_axis, "shape": shape and _numbers("--shape", shape, int, (2, 3)), "dtype": dtype}
         folder = _from_files(_folder(name or study), versions, signal, files, Design(**given))
-    elif Path(study, "record.json").exists() or "/" in study:
+    elif is_folder:
         folder = Path(study)
     else:
         folder = _from_run(
@@ -191,11 +198,11 @@ def _from_files(
 def _describe(study: "ReaderStudy") -> None:
     from dprime.reading.answers import readers_of
 
-    record = study.record
+    record, (low, high) = study.record, study.record["window"]
     print(
-        f"{study.folder}: {len(record['practice'])} practice trials, then {len(study.trials)} {study.method} trials "
-        f"of each of: {', '.join(version['name'] for version in study.versions)}.\n"
-        f"Grey window {record['window'][0]:.6g} to {record['window'][1]:.6g}, zoom {record['zoom']}."
+        f"{study.folder}: {study.method} on {', '.join(version['name'] for version in study.versions)}. Trials: "
+        f"{len(record['practice'])} of practice, then {len(study.trials)} a version.\nZoom {record['zoom']}; grey "
+        f"window {low:.6g} to {high:.6g}, which clips {max(each['clipped'] for each in study.versions):.2%} of pixels."
     )
     for reader in readers_of(study):
         print(f"  Reader {reader.name}: {len(reader.answers)} of {len(reader.order)} trials")

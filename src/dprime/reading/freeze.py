@@ -21,6 +21,7 @@ from dprime.reading.study import Case, Method, image_path
 CASES, PRACTICE = 300, 20  # the search paper's readers had 300 trials
 SPARE = 40  # cases that set the window
 WINDOW = (0.001, 0.999)  # quantiles of their pixels
+ROOM = 0.1  # of that range, added at each end: the scored cases are others, and a lesion must not be lost in white
 EXAMPLE = 320  # display pixels a side, of the instructions' pictures
 LARGEST_SIDE = 8192  # display pixels; some browsers draw nothing on a larger canvas
 
@@ -75,8 +76,8 @@ def freeze(folder: Path, versions: Sequence[tuple[Settings, Source]], design: De
         (draft := Path(scratch, "study")).joinpath("images").mkdir(parents=True)
         described = []
         for version, (about, source) in enumerate(versions):
-            hashes = []
-            for at, (_, image, _) in enumerate(track(_images(source, cases), len(cases), about["name"])):
+            hashes, clipped = [], 0.0
+            for at, (_, image, searched) in enumerate(track(_images(source, cases), len(cases), about["name"])):
                 if image.shape != picture.shape:
                     raise DprimeError(
                         f"{about['name']} has an image of {image.shape}, and another is {picture.shape}. Readers "
@@ -84,7 +85,8 @@ def freeze(folder: Path, versions: Sequence[tuple[Settings, Source]], design: De
                     )
                 image_path(draft, version, at).write_bytes(png := as_png(to_greys(image, window)))
                 hashes.append(hashlib.sha256(png).hexdigest())
-            described.append(about | {"sha256": hashes})
+                clipped += float(((searched < window[0]) | (searched > window[1])).mean()) / len(cases)
+            described.append(about | {"clipped": clipped, "sha256": hashes})
         if not briefing.signals:
             briefing.signals = _mean_difference(sources[0], spare)
         write_record(
@@ -153,7 +155,7 @@ def _window(sources: Sequence[Source], cases: Sequence[Case]) -> tuple[float, fl
     low, high = np.quantile(np.concatenate(pixels), WINDOW).tolist()
     if not low < high:
         raise DprimeError(f"Nearly every pixel is {low:g}, so the images suggest no grey window. Give --window.")
-    return low, high
+    return low - ROOM * (high - low), high + ROOM * (high - low)
 
 
 def _mean_difference(source: Source, cases: Sequence[Case]) -> dict[str, Picture]:

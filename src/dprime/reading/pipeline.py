@@ -35,8 +35,10 @@ def chosen_versions(
     tasks = defaultdict(list)
     for about, step in versions:
         fits = all(str(about["variables"].get(key, value)) == value for key, value in where.items())
-        if fits and about["images"] in (images or names):
+        if fits and about["images"] in (images or names.keys() - {"lr_wide"}):  # its size would give it away
             tasks[about["task"]].append((about, step))
+    if not tasks:
+        raise DprimeError(f"No version of {study} fits all of --where and --images.")
     shared = [
         {
             key: value
@@ -46,7 +48,9 @@ def chosen_versions(
         for each in tasks.values()
     ]
     if len(tasks) > 1:
-        choices = (" ".join(f"--where {key}={value}" for key, value in each.items()) for each in shared)
+        choices = [" ".join(f"--where {key}={value}" for key, value in each.items()) for each in shared]
+        if len({*choices}) < len(choices):
+            raise DprimeError("These versions differ in size, so readers would tell them apart. Leave one out.")
         raise DprimeError(f"Readers have one task at a time, and {study} has several. Add one of: {'; '.join(choices)}")
     named = []
     for about, step in tasks.popitem()[1]:

@@ -67,15 +67,14 @@ class StoredSource(Source):
     def briefing(self) -> Briefing:
         import torch
 
-        task = self.store.settings["task"]
-        kind = task.get("signal", {}).get("kind")
-        if kind not in ("rayleigh", "calcifications"):
-            return Briefing()
+        signal = self.store.settings["task"]["signal"]
         flat = torch.ones(2, *self.store.read("test", 0).shape[1:])
-        absent, present = build(task["signal"]).insert(flat, torch.arange(2), torch.Generator().manual_seed(0)).numpy()
-        if kind == "rayleigh":
+        absent, present = build(signal).insert(flat, torch.arange(2), torch.Generator().manual_seed(0)).numpy()
+        if signal["kind"] == "rayleigh":
             signals = {"Two points": absent, "A line": present}
             return Briefing("Is it a line at the centre, not two points?", ("two points", "a line"), signals)
+        if signal["kind"] != "calcifications":
+            return Briefing(signals={"The signal": present - absent})
         signals = {"One cluster. Others differ in shape and angle": present}
         return Briefing("Is there a cluster of calcifications?", ("no cluster", "a cluster"), signals)
 

@@ -159,7 +159,7 @@ async function instruct() {
   ];
   $("steps").replaceChildren(...steps.map((parts) => element("li", ...parts)));
   $("plan").textContent =
-    (study.practice ? `First come ${study.practice} practice trials, with feedback. Then there ` : "There ") +
+    (study.practice ? "Practice comes first, with feedback. Then there " : "There ") +
     (study.sessions > 1 ? `are ${study.sessions} sessions of ${study.trials} trials` : `are ${study.trials} trials`) +
     ", without feedback.";
   const figures = study.examples.map(async (example, number) => {
@@ -221,7 +221,8 @@ async function giveFeedback(canvases, { truth, correct, found, side, location, t
     ? `The ${["left", "right"][side]} image holds ${study.classes[1]}`
     : `It holds ${study.classes[truth]}`;
   const missed = correct && found === false ? ", but your click missed it" : "";
-  prompt("feedback", `${correct ? "Right" : "Wrong"}. ${held}${location ? " (blue circle)" : ""}${missed}. `, key("Enter"), " next");
+  const verdict = `${correct ? "Correct" : "Incorrect"}. ${held}${location ? " (blue circle)" : ""}${missed}. `;
+  prompt("feedback", verdict, key("Enter"), " next");
   await input(["enter"]);
 }
 
