@@ -51,6 +51,7 @@ def read(tmp_path, text):
         CLEAN.replace(",", " , ").replace("\n", "\n\n,\n"),
         CLEAN.replace("\n0,", "\nFALSE,").replace("\n1,", "\nPresent,"),
         CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("\n0,", "\n0.000e+00,").replace("\n1,", "\n1E+00,"),
         "Reader study, first round\n\n" + CLEAN,
         '"","a","Label"\n"1",0.5,0.0\n"2",1.25,1.0\n"3",−2,0.0\n"4",3e0,1.0',
     ],

@@ -143,10 +143,17 @@ def test_one_of_several_datasets_or_series_must_be_named(tmp_path):
     write_dicom(tmp_path / "dicom", IMAGES)
     write_dicom(tmp_path / "dicom", IMAGES + 1, series="1.2.4")
     for path, name in [(tmp_path / "a.npz", "present"), (tmp_path / "dicom", "1.2.4")]:
-        with pytest.raises(DprimeError, match=rf"is meant\? Name one of: .*{name} \(12, 16, 16\)"):
+        with pytest.raises(DprimeError, match=rf"is meant\? Name one, .*{name} \(12, 16, 16\)"):
             open_stack(path)
         file = StackFile.model_validate(f"{path}:{name}")
         np.testing.assert_array_equal(open_stack(**dict(file)).read(0, 12), IMAGES + 1)
+
+
+def test_a_lost_zarr_chunk_is_not_read_as_blank(tmp_path):
+    zarr.create_array(tmp_path / "a.zarr", data=IMAGES, chunks=(4, 16, 16))
+    (tmp_path / "a.zarr/c/1/0/0").unlink()
+    with pytest.raises(DprimeError, match="lacks 1 of its 3 chunks"):
+        open_stack(tmp_path / "a.zarr")
 
 
 def test_a_folder_of_pictures_must_be_one_grey_set(tmp_path):

@@ -22,7 +22,7 @@ def frequencies(source: Source) -> Figure:
     if len(parts) == 1:
         figure, grid = panels(1, 2, size=(3.6, 3))
     else:
-        figure, grid = panels(2, len(parts), size=(2.7, 2.4))
+        figure, grid = panels(2, len(parts), size=(2.5, 2.5), sharey="row")
         grid = grid.T
     for (noise, signal), (title, rows) in zip(grid, parts.items(), strict=True):
         unit = rows["per"].iloc[0]
@@ -32,6 +32,8 @@ def frequencies(source: Source) -> Figure:
         _signal(signal, rows, source.versions)
         for axes in (noise, signal):
             axes.set(xlabel=f"Frequency (cycles a {unit})", xlim=(0, rows["frequency"].max()))
+            if len(parts) > 1:
+                axes.label_outer()
     add_legend(figure)
     return figure
 
@@ -45,8 +47,8 @@ def _signal(axes: Axes, rows: pd.DataFrame, versions: list[str]) -> None:
     rows = rows[~(rows["transfer_se"] > 5 * rows["transfer_se"].where(lambda se: se > 0).min())]
     for images, part in rows.groupby("images", sort=False):
         style, values = version_label(images, versions), part["transfer" if is_known else "signal_amplitude"]
-        axes.plot(part["frequency"], values, ".-", **style)
-        reach = 1.96 * part["transfer_se"]
-        axes.fill_between(part["frequency"], values - reach, values + reach, color=style["color"], alpha=0.15, lw=0)
+        reach, line = 1.96 * part["transfer_se"], "o" if part["transfer_se"].any() else "-"
+        axes.plot(part["frequency"], values, line, markersize=3, **style)
+        axes.vlines(part["frequency"], values - reach, values + reach, color=style["color"], alpha=0.6, linewidth=1)
     axes.axhline(0, color="0.7", linewidth=0.6)
     axes.set_ylabel("Signal transfer" if is_known else "Signal amplitude")

@@ -39,7 +39,7 @@ def chosen(shapes: dict[str, Sequence[int]], dataset: str | None, what: str = "d
         raise DprimeError("it holds no array of images.")
     names = ", ".join(f"{name} {tuple(shapes[name])}" for name in images[:12]) + ", ..." * (len(images) > 12)
     problem = f"which {what} is meant?" if dataset is None else f"there is no {what} {dataset!r}."
-    raise DprimeError(f"{problem} Name one of: {names}.")
+    raise DprimeError(f"{problem} Name one, as in PATH:{images[0]}, of: {names}.")
 
 
 def npy(path: Path, dataset: str | None) -> Array:
@@ -121,6 +121,11 @@ def zarr_array(path: Path, dataset: str | None) -> Array:
     if isinstance(node, zarr.Group):
         members: Iterable[tuple[str, Any]] = node.members(max_depth=None)
         node = node[chosen({name: getattr(item, "shape", ()) for name, item in members}, dataset)]
+    assert isinstance(node, zarr.Array)
+    if (lost := node.nchunks - node.nchunks_initialized) > 0:
+        raise DprimeError(
+            f"it lacks {lost} of its {node.nchunks} chunks. If they are truly blank, save it with write_empty_chunks."
+        )
     return Array.of(node)
 
 

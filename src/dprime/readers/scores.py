@@ -67,7 +67,7 @@ def _cases(name: str, cells: list[str], lines: list[int]) -> list[str]:
 def _labels(cells: list[str], lines: list[int]) -> NDArray[np.int64]:
     meanings = {}
     for cell in dict.fromkeys(cells):
-        if (meaning := LABELS.get(re.sub(r"[.,]0+$", "", cell.lower()))) is None:
+        if (meaning := LABELS.get(re.sub(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$", "", cell.lower()))) is None:
             raise DprimeError(
                 f"line {lines[cells.index(cell)]}: the label {cell!r} is not 0 or 1 (or absent or present)."
             )

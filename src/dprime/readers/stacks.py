@@ -80,7 +80,7 @@ def open_stack(
                 return _stack(name, reader(file, dataset), case_axis)
             if shape is None or dtype is None:
                 known = ", ".join(suffixes[0] for suffixes in FORMATS)
-                raise DprimeError(f"it is none of {known}. If it is headerless, give one image's shape and dtype.")
+                raise DprimeError(f"it is none of {known}. If it is headerless, give --shape and --dtype.")
             return _stack(name, raw(file, shape, dtype), 0)
 
     with _reading(str(path)):
@@ -163,7 +163,8 @@ def _case_axis(array: Array, stated: int | None) -> int | None:
     if array.cases and len(square) != 1:
         return usual
     raise DprimeError(
-        f"its shape is {shape}. Which axis counts the cases? Give the case axis: {long[0]} for {shape[long[0]]} "
+        f"its shape is {shape}. Which axis counts the cases? Give --case-axis (case_axis): {long[0]} for "
+        f"{shape[long[0]]} "
         f"cases, or {long[-1]} for {shape[long[-1]]}."
     )
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from dprime.config.nested import merged
+from dprime.config.nested import merged, nested
 from dprime.formats import Settings
+from dprime.plan.conditions import VARIABLES
 from dprime.words import name_of
 
 Rows = Sequence[Mapping[str, Any]]
@@ -36,7 +37,7 @@ PHRASES = {
     "Q {bandwidth:g})",
     "npw": "the non-prewhitening observer",
     "npwe": f"the non-prewhitening observer with {EYE}, at {{pixels_per_degree:g}} pixels a degree",
-    "resnet": "a ResNet of {blocks} residual blocks and {filters} filters",
+    "resnet": "a ResNet of {filters} filters and depth {blocks} in residual blocks",
     "prewhitening": "a scanning prewhitening filter that takes the {pooling} likelihood ratio over locations",
     "scanning_cho": "a scanning channelised Hotelling observer with Gabor channels at {frequencies} cycles a degree",
     "convnet": "a convolutional network with {filters} filters",
@@ -48,10 +49,24 @@ AUC = (
 )
 
 
+class Varied(float):
+    """A setting that takes several values, and is written as all of them."""
+
+    values: Sequence[float]
+
+    def __format__(self, form: str) -> str:
+        return _listed((format(each, form) for each in self.values), word="or")
+
+
 def study_methods(config: Settings, study: str, detection: Rows) -> str:
     """`detection` has the rows of all studies."""
     design = config["designs"][study]
     settings = merged(config, design["settings"])
+    for variable, values in design["vary"].items():
+        if _are_numbers(values):
+            varied = Varied(max(values))
+            varied.values = values
+            settings = merged(settings, nested(VARIABLES.get(variable, variable).format(task=design["task"]), varied))
     task = settings["tasks"][design["task"]]
     rows = [row for row in detection if row["study"] == study]
     if task["kind"] == "images":
@@ -109,7 +124,9 @@ def _simulated(settings: Settings, design: Settings, task: Settings, rows: Rows)
     yield f"The study was run with dprime (seed {settings['seed']}). The signal was {aim}. It lay in {background}."
     if design["vary"]:
         varied = (f"{name} ({', '.join(map(_plain, values))})" for name, values in design["vary"].items())
-        yield f"It varied {_listed(varied)}; these values replace any stated here."
+        yield f"It combined all values of {_listed(varied)}."
+    if design["shifts"]:
+        yield f"Restorers were also tested, without retraining, under the shifts {_listed(design['shifts'])}."
     system = task["degradation"]
     if design["images"] != ["hr"]:
         blur = f"blurred by a Gaussian of SD {system['blur_sd']:g} pixels" * (system["blur_sd"] > 0)
@@ -126,7 +143,12 @@ def _simulated(settings: Settings, design: Settings, task: Settings, rows: Rows)
     shared = {"pixels_per_degree": task["pixels_per_degree"]} if is_search else {}
     yield _observers({name: group[name] | shared for name in design["observers"]})
     if not is_search:
-        yield f"They saw the central {task['crop']} × {task['crop']} pixels."
+        yield f"Observers saw the central {task['crop']} × {task['crop']} pixels."
+        if "lr_wide" in design["images"]:
+            yield "As a control, they also saw all the low-resolution pixels that a restorer's crop depends on."
+        if "trained_on" not in design["vary"]:
+            taught = {"own": "the version that it read", "hr": "high-resolution images"}
+            yield f"Each observer was trained on {taught[settings['observers_trained_on']]}."
         if any("training" not in group[name] for name in design["observers"]):
             linear = settings["linear_training"]
             twins = f", and mean differences from {linear['twins']:,} pairs that shared background and noise"
@@ -169,15 +191,21 @@ def _phrase(settings: Settings) -> str:
     if settings["kind"] in PHRASES:
         text = PHRASES[settings["kind"]].format(**values)
     else:
-        origin = next((settings[key] for key in ("source", "file", "path") if settings.get(key)), None)
+        origin = next((settings[key] for key in ("source", "file") if settings.get(key)), None)
         text = (
             f"the authors' own {getattr(origin, '__name__', origin)}" if origin else settings["kind"].replace("_", " ")
         )
     if training := settings.get("training"):
         text += f", trained on {training['images']:,} images"
+    if stage := settings.get("detection"):
+        text += f", and then on MSE − w log d′² for {name_of(stage['observer'])}, with w = {stage['weight']:g}"
     if share := settings.get("internal_noise"):
         text += f", with internal noise of {share:g} times each channel's variance"
     return text
+
+
+def _are_numbers(values: Sequence[Any]) -> bool:
+    return all(type(each) in (int, float) for each in values)
 
 
 def _plain(value: Any) -> str:
@@ -190,6 +218,6 @@ def _plain(value: Any) -> str:
     )
 
 
-def _listed(items: Iterable[str], mark: str = ",") -> str:
+def _listed(items: Iterable[str], mark: str = ",", word: str = "and") -> str:
     *most, last = [*items] or [""]
-    return f"{f'{mark} '.join(most)}{mark * (mark == ';')} and {last}" if most else last
+    return f"{f'{mark} '.join(most)}{mark * (mark == ';')} {word} {last}" if most else last

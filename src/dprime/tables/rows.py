@@ -95,8 +95,7 @@ def published(results: Results) -> Rows:
 
 def spectra(results: Results) -> Rows:
     for outcome in results.outcomes:
-        if outcome.spectrum is not None:
-            count = len(outcome.spectrum)
+        if outcome.spectrum is not None and (count := len(outcome.spectrum)):  # a user's own score has none
             # Spectra are smooth, and thousands of rows for each would make this the one large table.
             for index in np.unique(np.r_[:64, np.linspace(0, count - 1, 128).round()].clip(max=count - 1)).astype(int):
                 yield condition(outcome) | {"index": int(index) + 1, "singular_value": outcome.spectrum[index]}
