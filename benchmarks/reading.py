@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-TRIALS = 100
+TRIALS = 60
 # It stops the clock once the frame with the new image has been drawn.
 CLOCK = """() => {
   window.waits = [];
@@ -50,7 +50,7 @@ def waits(folder, method, chromium):
             for trial in range(TRIALS):
                 page.wait_for_selector(f'body[data-step="choice"][data-trial="{trial}"]')
                 page.keyboard.press("f" if method == "2afc" else "y")
-                time.sleep(0.1)
+                time.sleep(0.3)  # a quick reader
                 page.keyboard.press("3")
                 time.sleep(0.15)  # so that waiting does not compete with the page
             page.wait_for_selector("#finished")

@@ -79,7 +79,7 @@ def test_scored_trials_differ_in_nothing_but_their_pixels_and_their_number(make_
     while not reader.state["finished"]:
         image = reader.get()
         images.add((len(image.data), str(image.headers)))
-        assert reader.get(trial=reader.state["trial"] + 1).status_code == 409
+        assert reader.get(trial=reader.state["trial"] + 2).status_code == 409
         states |= {*reader.answer().json}
     assert len(images) == 1 and states == {"reader", "finished", "trial", "session", "done"}
     about = reader.client.get("/study").text

@@ -13,7 +13,7 @@ import typer
 from typer import Option
 
 from dprime.commands.evaluate import _numbers
-from dprime.commands.workflow import LOCAL_CONFIG
+from dprime.commands.plan import _planned
 from dprime.errors import DprimeError
 
 if TYPE_CHECKING:
@@ -97,9 +97,8 @@ def read(
     elif is_folder:
         folder = Path(study)
     else:
-        folder = _from_run(
-            study, name, images or [], _pairs("--where", where), _settings(config, configfile), Design(**given)
-        )
+        settings = [*(["--configfile", str(configfile)] if configfile else []), "--config", *(config or ())]
+        folder = _from_run(study, name, images or [], where or [], settings, Design(**given))
     shown = ReaderStudy(folder)
     frozen = (
         asdict(Design())
@@ -123,44 +122,24 @@ def _folder(name: str) -> Path:
     return READINGS / name
 
 
-def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
-    for each in given or ():
-        if "=" not in each:
-            raise DprimeError(f"{option} takes key=value, not {each!r}.")
-    return dict(each.split("=", 1) for each in given or ())
-
-
-def _settings(config: list[str] | None, configfile: Path | None) -> dict[str, Any]:
-    import yaml
-
-    from dprime.config.load import read_yaml
-    from dprime.config.nested import merged
-
-    file = configfile or LOCAL_CONFIG
-    try:
-        given = {key: yaml.safe_load(value) for key, value in _pairs("--config", config).items()}
-    except yaml.YAMLError as error:
-        raise DprimeError(f"--config cannot be read as YAML: {' '.join(str(error).split())}") from None
-    return merged(read_yaml(file) if configfile or file.exists() else {}, given)
-
-
 def _from_run(
-    study: str, name: str | None, images: list[str], where: dict[str, str], settings: dict[str, Any], design: "Design"
+    study: str, name: str | None, images: list[str], where: list[str], settings: list[str], design: "Design"
 ) -> Path:
-    from dprime.config.load import load_config
     from dprime.config.messages import not_among
-    from dprime.plan.jobs import Plan
     from dprime.reading.freeze import freeze
     from dprime.reading.pipeline import chosen_versions, open_version
     from dprime.reading.study import READINGS, ReaderStudy
 
-    config = load_config(settings)
+    if unpaired := [each for each in where if "=" not in each]:
+        raise DprimeError(f"--where takes variable=value, not {unpaired[0]!r}.")
+    config = (plan := _planned(settings)).config
     if study not in config.designs:
         if (READINGS / study / "record.json").exists():
             return READINGS / study
         raise DprimeError(not_among("study", study, config.designs))
-    plan = Plan(config if study in config.studies else load_config(settings | {"studies": [study]}))
-    variables, versions = chosen_versions(plan, study, images, where)
+    if study not in config.studies:
+        plan = _planned([*settings, f"studies=[{study}]"])
+    variables, versions = chosen_versions(plan, study, images, dict(each.split("=", 1) for each in where))
     parts = [config.preset, study, *map(str, variables.values()), *["2afc"] * (design.method == "2afc")]
     folder = _folder(name or re.sub(r"[^\w.-]", "_", "-".join(parts)))
     if not folder.exists():

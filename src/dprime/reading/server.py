@@ -137,15 +137,15 @@ def create_app(study: ReaderStudy) -> Flask:
 
     @app.get("/image")
     def image() -> Response:
-        side = request.args.get("side", type=int)
+        trial, side = (request.args.get(key, -1, type=int) for key in ("trial", "side"))
         with lock:
             reader = known(request.args["reader"])
-            if reader.finished or request.args.get("trial", type=int) != len(reader.answers):
+            if trial not in range(len(reader.order))[len(reader.answers) :][:2]:  # the page fetches one ahead
                 abort(409, "This trial is not the reader's next. Reload the page.")
-            showing = reader.order[len(reader.answers)]
+            showing = reader.order[trial]
         if side not in range(len(showing.cases)):
             abort(404)
-        return Response(study.image(showing.version, showing.cases[side or 0]), mimetype="image/png")
+        return Response(study.image(showing.version, showing.cases[side]), mimetype="image/png")
 
     @app.post("/answer")
     def answer() -> Settings:

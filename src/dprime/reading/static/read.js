@@ -226,10 +226,13 @@ async function giveFeedback(canvases, { truth, correct, found, side, location, t
   await input(["enter"]);
 }
 
+const pictures = (reader, trial) =>
+  Promise.all((forced ? [0, 1] : [0]).map((side) => picture(address("/image", { reader, trial, side }))));
+let ahead; // the next trial's images, made ready unseen
+
 async function runTrial(state) {
   const { reader, trial } = state;
-  const sides = forced ? [0, 1] : [0];
-  const canvases = await Promise.all(sides.map((side) => picture(address("/image", { reader, trial, side }))));
+  const canvases = (ahead?.trial === trial && (await ahead.canvases)) || (await pictures(reader, trial));
   $("stage").replaceChildren(...canvases);
   $("progress").textContent = `${sessionName(state)}: ${state.done + 1} of ${sessionSize(state)}`;
   prompt("drawing");
@@ -237,7 +240,12 @@ async function runTrial(state) {
   fit();
   await new Promise(requestAnimationFrame);
   document.body.dataset.trial = trial;
-  const answer = await respond(canvases, performance.now());
+  const answering = respond(canvases, performance.now());
+  if (trial + 1 < study.practice + study.sessions * study.trials) {
+    const drawn = new Promise((resolve) => setTimeout(resolve, 50));
+    ahead = { trial: trial + 1, canvases: drawn.then(() => pictures(reader, trial + 1)).catch(() => null) };
+  }
+  const answer = await answering;
   prompt("saving");
   // An image left up while the server is away would be looked at for longer than its time says.
   if (state.session) $("stage").replaceChildren();
