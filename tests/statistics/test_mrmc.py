@@ -187,6 +187,7 @@ def test_the_order_of_rows_the_scale_of_ratings_and_the_way_of_saving_change_not
     ratings, truth = simulated(seed)
     head, *rows = text(np.exp(ratings / 4), truth).splitlines()
     np.random.default_rng(seed).shuffle(rows)
+    rows[:9] = [row.upper() for row in rows[:9]]
     saved = "\ufeffReader study\r\n\r\n" + "\r\n".join([head.title(), *rows]).replace(",", ";").replace(".", ",")
     assert analyse(saved)["f"] == pytest.approx(analyse(text(ratings, truth))["f"])
 

@@ -1,5 +1,6 @@
 """A table of readers' ratings, a row a reading."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,8 +83,11 @@ def _numbered(table: Table, name: str, cells: Sequence[str]) -> tuple[list[str],
     """The names in the order that they appear, and each row's number among them."""
     if "" in cells:
         raise DprimeError(f"line {table.lines[cells.index('')]}, column {name!r}: the value is missing.")
-    numbers = {each: number for number, each in enumerate(dict.fromkeys(cells))}
-    return list(numbers), np.array([numbers[each] for each in cells])
+    # Spellings that differ only in capitals, spaces or how an accent is stored are one name.
+    keys = {each: " ".join(unicodedata.normalize("NFKC", each).casefold().split()) for each in dict.fromkeys(cells)}
+    first = {key: each for each, key in reversed(keys.items())}
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys.values()))}
+    return [first[key] for key in numbers], np.array([numbers[keys[each]] for each in cells])
 
 
 def _clash(table: Table, keys: Whole, values: Whole) -> str:
