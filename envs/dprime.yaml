@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda`. Jobs import dprime itself from the copy that started the run.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - filelock=4.2

@@ -39,7 +39,8 @@ def announce_run():
     """Snakemake says what is forced only once it builds the graph, and runs no handler of a module."""
     if workflow.is_main_process:
         asked = workflow.dag_settings
-        announce(asked.forceall, [*asked.forcerun, *(asked.targets if asked.forcetargets else ())])
+        forced = [*asked.forcerun, *(asked.targets if asked.forcetargets else ())]
+        announce(asked.forceall, forced, on_cluster=not workflow.local_exec)
 
 
 def job_inputs(wildcards):

@@ -31,6 +31,8 @@ def run_steps(
     steps: Sequence[Settings], *, receipt: str, log: str, title: str, rule: str = "", uses_gpu: bool = False
 ) -> None:
     """Compute those of `steps` that are not finished. The `receipt` then tells Snakemake that all are."""
+    if not uses_gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     job = Job(Path(receipt).parents[2], forced=Orders.read().forces(rule, receipt), uses_gpu=uses_gpu)
     with logged(log, title) as progress:
         seals = {}
@@ -48,7 +50,7 @@ def run_steps(
 class Job:
     def __init__(self, work: Path, *, forced: bool = False, uses_gpu: bool = False) -> None:
         self.work, self.forced, self.uses_gpu = work, forced, uses_gpu
-        self.run = Orders.read().started
+        self.orders = Orders.read()
         self.seat = Seat()
         self.verified_seal = cache(verified_seal)
         self.say = cache(logger.info)  # each thing once
@@ -58,7 +60,7 @@ class Job:
         folder, lock = self.work / step["folder"], self.work / "locks" / f"{step['name']}.lock"
         with locked(lock, lambda holder: self.say(f"waiting for {holder.partition(',')[0]}, which has this step")):
             inputs = [self.verified_seal(self.work / path) for path in step["upstream"]]
-            facts = {"origin": origin(inputs), "run": self.run}
+            facts = {"origin": origin(inputs), "run": self.orders.started}
             if (found := whole_seal(folder)) and self._counts(found, facts):
                 print(f"== {step['name']}: kept from before")
                 return found
@@ -74,7 +76,7 @@ class Job:
         return earlier["origin"] == facts["origin"] and (not self.forced or earlier["run"] == facts["run"])
 
     def _check_code(self, step: Settings) -> None:
-        is_touched = any(file.stat().st_mtime > self.run for file in PACKAGE.rglob("*.py"))
+        is_touched = any(file.stat().st_mtime > self.orders.started for file in PACKAGE.rglob("*.py"))
         if is_touched and fingerprint(step["modules"]) != step["code"]:
             raise DprimeError("Its code has changed since the run began. Run again.")
 
@@ -104,6 +106,7 @@ class Job:
 
     def on_device(self, compute: Callable[[], None], *, whole: bool) -> None:
         """A step that outgrows its share of a card goes on from its checkpoint, with the card to itself."""
+        whole = whole or self.orders.on_cluster
         if self.uses_gpu and (self.seat.card is None or (whole and self.seat.share)):
             self._sit(whole=whole)
         try:

@@ -8,6 +8,7 @@ import torch
 
 from dprime.runtime import Job
 from dprime.work.cards import Seat
+from dprime.work.orders import announce
 
 
 class Waits(Exception):
@@ -118,3 +119,13 @@ def test_a_step_that_outgrows_its_share_goes_on_with_the_whole_of_the_same_card(
 
     Job(tmp_path, uses_gpu=True).on_device(compute, whole=False)
     assert attempts == ["GPU-1abc"] * 2 and limits == [9_000 / 40_000, 1]
+
+
+def test_a_clusters_job_has_all_of_the_card_that_it_was_given(cards, tmp_path, monkeypatch):
+    cards(*[(80_000, 80_000)] * 2)
+    os.environ["CUDA_VISIBLE_DEVICES"], limits = "1", []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "set_per_process_memory_fraction", limits.append)
+    announce(False, [], on_cluster=True)
+    Job(tmp_path, uses_gpu=True).on_device(lambda: None, whole=False)
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == "1" and limits == [1]

@@ -242,7 +242,7 @@ def test_it_is_a_module_of_the_workflow_in_the_docs(original, fresh):
 def test_jobs_run_in_the_conda_environment(original, fresh):
     if not shutil.which("conda"):
         pytest.skip("--sdm conda needs conda")
-    configure(fresh, **NETWORKS)(*RUN, "--sdm", "conda")
+    configure(fresh, designs=NETWORKS["designs"])(*RUN, "--sdm", "conda")
     assert "3.12" in re.search(r"python\D*([\d.]+)", (fresh.folder / "results/smoke/report.html").read_text())[1]
     ours, theirs = (each.table("detection").query("observer == 'cho' and images == 'lr'") for each in (original, fresh))
     assert theirs["auc"].item() == pytest.approx(ours["auc"].item(), abs=0.01)

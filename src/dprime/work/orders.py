@@ -14,6 +14,7 @@ class Orders:
     started: float = 0  # also names the run
     force_all: bool = False
     forced: list[str] = field(default_factory=list)  # rules and files
+    on_cluster: bool = False  # where a job has its card to itself
 
     @classmethod
     def read(cls) -> "Orders":
@@ -23,6 +24,7 @@ class Orders:
         return self.force_all or rule in self.forced or os.path.relpath(output) in self.forced
 
 
-def announce(force_all: bool, forced: Iterable[str]) -> None:
+def announce(force_all: bool, forced: Iterable[str], *, on_cluster: bool) -> None:
     """Nothing is deleted here: `--forceall` also goes with `--dag` and `--dry-run`."""
-    os.environ[VARIABLE] = json.dumps(asdict(Orders(time.time(), force_all, sorted(map(os.path.relpath, forced)))))
+    orders = Orders(time.time(), force_all, sorted(map(os.path.relpath, forced)), on_cluster)
+    os.environ[VARIABLE] = json.dumps(asdict(orders))
