@@ -70,7 +70,8 @@ def main():
         for method in ("yes-no", "2afc"):
             times = waits(folder, method, chromium)
             print(
-                f"{method}: next trial after {np.median(times):.0f} ms (median), {np.quantile(times, 0.95):.0f} ms "
+                f"{method}: next trial after {times.min():.0f} ms (shortest), {np.median(times):.0f} ms (median), "
+                f"{np.quantile(times, 0.95):.0f} ms "
                 f"(95%), {times.max():.0f} ms (longest) of {len(times)}, with the answer on disk; "
                 f"{os.cpu_count()} cores, no GPU"
             )

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dprime.commands.mrmc import analysis
 from dprime.commands.read import read
@@ -14,10 +15,13 @@ from dprime.errors import DprimeError
 from dprime.readers.ratings import read_ratings
 from dprime.reading.answers import readers_of
 from dprime.reading.grey import as_png, looks_the_same
-from dprime.reading.marks import rated
+from dprime.reading.marks import marked, rated
 from dprime.reading.order import paired, reading_order
 from dprime.reading.server import create_app
 from dprime.reading.study import Case, ReaderStudy
+from dprime.tables.files import read_table, write_table
+from dprime.tables.human_rows import readers
+from dprime.tables.readings import Panel
 
 
 def holds_square(image):
@@ -251,3 +255,19 @@ def test_a_study_has_one_server_and_it_listens_on_loopback_alone(make_study, ser
         read("readings/squares", port=0)
     with pytest.raises(DprimeError, match="Give another --port"):
         read(str(make_study("other").folder), port=int(address.strip("/").rpartition(":")[2]))
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_the_report_takes_forced_choice_alone_and_answers_that_are_left_out(make_study, script, is_read):
+    reader = script(study := make_study(method="2afc"), "O'Neil")
+    while not reader.state["finished"]:
+        reader.answer(holds_square(reader.look()[1]))
+    (done,) = readers_of(study)
+    done.sittings[0]["display"] = "a <b> screen"
+    panel = Panel(study, "humans_2afc", 0, "sharp", {}, 0.05, [done], marked(study, done)[:is_read])
+    write_table(Path("readers.csv"), ({"study": "s"} | row for row in readers([panel])))
+    environment = Environment(loader=PackageLoader("dprime.report"), autoescape=True, undefined=StrictUndefined)
+    environment.filters |= {"name": str, "number": lambda text, form: text, "verdict": str}
+    tables = environment.get_template("readers.html").module.reader_tables
+    page = tables({"name": "s", "variables": []}, {"readers": read_table(".", "readers")})
+    assert ("a &lt;b&gt; screen" in page, "are left out" in page) == (is_read, not is_read)

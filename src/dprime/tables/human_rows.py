@@ -106,12 +106,13 @@ def comparisons(panels: Sequence[Panel]) -> Rows:
                 if {0, 1} & {first.merit("auc").value.mean(), second.merit("auc").value.mean()}:
                     change = change._replace(low=-math.inf, high=math.inf)  # an AUC of 1 puts no bound on d'
                 learned = first.run.learned and second.run.learned
+                is_open = not learned or len(first.readers) == 1  # one reader says nothing of readers at large
                 yield (
                     {"observer": first.observer, "first": first.images, "second": reference, **first.variables}
                     | _finite(vars(difference))
                     | dict(zip(("dprime_change", "dprime_change_low", "dprime_change_high"), change, strict=True))
                     | {
-                        "verdict": verdict(difference, change, first.margin) if learned else "undecided",
+                        "verdict": "undecided" if is_open else verdict(difference, change, first.margin),
                         "paired": True,
                         "n_readers": len(first.readers),
                         "learned": learned,
