@@ -8,6 +8,7 @@ dependencies:
   - huggingface_hub=1.32
   - jinja2=3.1
   - matplotlib-base=3.11
+  - nibabel=5.4
   - numpy=2.5
   - onnxruntime=1.24
   - openpyxl=3.1
