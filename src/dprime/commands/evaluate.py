@@ -62,7 +62,7 @@ def evaluate(
     """How well model observers detect a signal in your images, and whether each version beats the first."""
     from dprime.evaluation.api import as_stack, evaluate
 
-    names = name or _names(absent)
+    names = name or _names(absent if len({*absent}) == len(absent) else present)
     if not len(absent) == len(present) == len(names) == len({*names}):
         raise DprimeError("Give --absent, --present and any --name once for each version, and no name twice.")
     files = {"case_axis": case_axis, "dtype": dtype, "shape": shape and _numbers("--shape", shape, int, (2, 3))}

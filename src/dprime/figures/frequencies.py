@@ -16,9 +16,15 @@ def frequencies(source: Source) -> Figure:
     if "region" in table:
         parts = dict(list(table.groupby("region", sort=False))[:MOST_REGIONS])
     else:
-        chosen = {images: row["image_variables"] for images, row in source.each_version().items()}
-        keep = [all(row[key] == value for key, value in chosen[row["images"]].items()) for _, row in table.iterrows()]
-        parts = {source.title({key: value for each in chosen.values() for key, value in each.items()}): table[keep]}
+        # The table has a run of rising frequencies for each set of images, in the order of the study's rows.
+        sets, chosen = (
+            list(dict.fromkeys(row["steps"]["images"] for row in source.rows)),
+            source.each_version().values(),
+        )
+        keep = (table["frequency"].diff() < 0).cumsum().isin([sets.index(row["steps"]["images"]) for row in chosen])
+        parts = {
+            source.title({key: value for row in chosen for key, value in row["image_variables"].items()}): table[keep]
+        }
     if len(parts) == 1:
         figure, grid = panels(1, 2, size=(3.6, 3))
     else:
