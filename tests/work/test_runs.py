@@ -24,7 +24,7 @@ SMALL = {
     "preset": "smoke",
     "studies": ["small"],
     "designs": {"small": {"task": "rayleigh", "images": ["hr", "lr"], "observers": ["rho", "cho"]}},
-    "linear_training": {"images": 500},
+    "linear_training": {"images": 500, "validation_images": 100},
     "jobs": {"shard_images": 500, "stored_training_backgrounds": 500},
 }
 NETWORKS = {
