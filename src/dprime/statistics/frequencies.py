@@ -31,7 +31,8 @@ class Rings:
 
     def power(self, deviations: NDArray[Any]) -> Values:
         """Summed over the images. White noise gives its variance for each."""
-        tapered = deviations * self.taper
+        # The window would spread each image's own level into the lowest rings.
+        tapered = (deviations - deviations.mean((-2, -1), keepdims=True)) * self.taper
         return self.cross(tapered, tapered) / self.taper.size
 
     def transfer(self, measured: NDArray[Any], known: NDArray[Any]) -> Values:
