@@ -10,7 +10,7 @@ from dprime.plan.steps import Step
 class Speed(NamedTuple):
     """Units of one kind of work in a second."""
 
-    core: float  # fitted to the steps of the quick preset
+    core: float  # checked against the quick preset
     gpu: float  # of one H100: from the benchmarks where they have it, and else a guess
 
 
