@@ -24,9 +24,10 @@ lint: $(READY)
 bench: $(READY)
 	set -e; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark; done
 
-# Rewrites the reference of settings from their types.
+# Rewrites the references of the settings and of the Python interface, from the code.
 reference: $(READY)
 	$(BIN)/python -m dprime.config.reference > docs/settings.md
+	$(BIN)/python -m dprime.reference > docs/api.md
 
 $(READY): pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv

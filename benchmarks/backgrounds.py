@@ -1,9 +1,8 @@
 """Clustered lumpy backgrounds against a direct sum: NumPy's in float32, and on a GPU, PyTorch's."""
 
-import time
-
 import numpy as np
 import torch
+from timing import seconds
 
 import dprime
 from dprime.phantoms.blobs import add_directly
@@ -24,14 +23,6 @@ def numpy_sum(blobs):
         radius = np.sqrt(dx * dx + (dy * dy + 1e-20))
         image += np.exp(-2.1 * np.sqrt(((along / 5) ** 2 + (across / 2) ** 2) / radius))
     return image
-
-
-def seconds(function):
-    start = time.perf_counter()
-    function()
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return time.perf_counter() - start
 
 
 def compare(device, count, direct_rate):

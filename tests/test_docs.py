@@ -6,6 +6,7 @@ import pytest
 
 import dprime
 from dprime.paths import PIPELINE
+from dprime.reference import reference
 
 
 def test_the_python_example_runs():
@@ -18,6 +19,10 @@ def test_the_docstrings_examples_hold():
     modules = {import_module(getattr(dprime, name).__module__) for name in dir(dprime)}
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 5 and not any(result.failed for result in results)
+
+
+def test_the_python_reference_is_current():
+    assert (PIPELINE / "docs/api.md").read_text() == reference() + "\n", "run `make reference`"
 
 
 def test_links_between_pages_lead_somewhere():

@@ -1,12 +1,12 @@
 """The reference of all settings, as Markdown, from their types and the presets."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
 from dprime.config.load import load_config
-from dprime.config.schema import Preset
+from dprime.config.schema import Config, Preset
 
 PRESETS = get_args(Preset)
 INTRODUCTION = """# Settings
@@ -38,6 +38,46 @@ def _cell(value: Any) -> str:
     return {"None": "null", "True": "true", "False": "false"}.get(str(value), str(value).removesuffix(".0"))
 
 
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and get_origin(annotation) is None and issubclass(annotation, BaseModel):
+        yield annotation
+        for field in annotation.model_fields.values():
+            yield from _sections(field.annotation)
+    for part in get_args(annotation):
+        yield from _sections(part)
+
+
+def _defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        bases = (base.model_fields.get(name) for base in section.__mro__ if issubclass(base, BaseModel))
+        meaning = next((each.description for each in bases if each and each.description), None)
+        if meaning:
+            value = "required" if field.is_required() else _cell(field.get_default(call_default_factory=True))
+            yield f"| `{prefix}{name}` | {value} | {meaning} |"
+        for part in _sections(field.annotation):
+            if part in (field.annotation, *get_args(field.annotation)) and "kind" not in part.model_fields:
+                yield from _defaults(part, prefix + name + (".*." if get_origin(field.annotation) is dict else "."))
+
+
+def _used(value: Any) -> Iterator[type]:
+    if isinstance(value, BaseModel | dict):
+        yield type(value)
+        for part in dict(value).values():
+            yield from _used(part)
+
+
+def _other_kinds() -> Iterator[str]:
+    yield "## Other kinds\n\nThose that no default uses, by where they may stand.\n"
+    seen = set(_used(load_config({})))
+    for group, field in Config.model_fields.items():
+        for section in _sections(field.annotation):
+            if section not in seen and "kind" in section.model_fields:
+                seen.add(section)
+                (kind,) = get_args(section.model_fields["kind"].annotation)
+                yield from (f"### `kind: {kind}`, under `{group}`\n", "| Key | Default | Meaning |", "|---|---|---|")
+                yield from (*_defaults(section), "")
+
+
 def reference() -> str:
     lines = [INTRODUCTION.format(presets=" / ".join(f"`{preset}`" for preset in PRESETS))]
     tables: dict[str, list[str]] = {}
@@ -54,7 +94,7 @@ def reference() -> str:
         tables.setdefault(title, []).append(f"| `{'.'.join(parts[depth:])}` | {shown} | {meaning} |")
     for title, rows in tables.items():
         lines += [f"## {title}\n", "| Key | Value | Meaning |", "|---|---|---|", *rows, ""]
-    return "\n".join(lines[:-1])
+    return "\n".join([*lines, *_other_kinds()][:-1])
 
 
 if __name__ == "__main__":

@@ -13,12 +13,23 @@ def blur_radius(sd: float) -> int:
 
 
 @lru_cache(maxsize=32)
-def _blur_matrix(size: int, sd: float, radius: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+def _bands(size: int, sd: float, radius: int, dtype: torch.dtype, device: torch.device) -> list[tuple[slice, Tensor]]:
+    """The blur's matrix along one axis, without its zeros: for each run of output pixels, its inputs and weights."""
     offsets = torch.arange(-radius, radius + 1)
     weights = torch.softmax(-0.5 * (offsets.double() / sd) ** 2, 0)
-    sources = (torch.arange(size)[:, None] + offsets).clamp(0, size - 1)
-    matrix = torch.zeros(size, size, dtype=torch.float64).scatter_add_(1, sources, weights.expand(size, -1))
-    return matrix.to(device, dtype)
+    run = max(32 if device.type == "cpu" else 1024, 2 * radius)  # on a GPU, launches cost more than zeros
+    bands = []
+    for outputs in torch.arange(size).split(run if size > 2 * run else size):
+        sources = (outputs[:, None] + offsets).clamp(0, size - 1)
+        first, past = int(sources.min()), int(sources.max()) + 1
+        matrix = weights.new_zeros(len(outputs), past - first)
+        matrix.scatter_add_(1, sources - first, weights.expand(len(outputs), -1))
+        bands.append((slice(first, past), matrix.to(device, dtype)))
+    return bands
+
+
+def _joined(parts: list[Tensor], axis: int) -> Tensor:
+    return torch.cat(parts, axis) if len(parts) > 1 else parts[0]
 
 
 def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Tensor:
@@ -33,5 +44,6 @@ def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Te
         return images
     # As matrix products: at these sizes faster than a one-channel convolution, and never rounded to TF32.
     radius = blur_radius(sd) if radius is None else radius
-    rows, columns = (_blur_matrix(size, sd, radius, images.dtype, images.device) for size in images.shape[-2:])
-    return rows @ (images @ columns.T)
+    rows, columns = (_bands(size, sd, radius, images.dtype, images.device) for size in images.shape[-2:])
+    across = _joined([images[..., inputs] @ matrix.T for inputs, matrix in columns], -1)
+    return _joined([matrix @ across[..., inputs, :] for inputs, matrix in rows], -2)

@@ -3,11 +3,13 @@
 from itertools import pairwise
 
 import torch
+from scipy.linalg.blas import dsyrk
 from torch import Tensor
 
 from dprime.errors import DprimeError
 
-BLOCK = 512  # rows of the scatter matrix updated at a time
+BLOCK = 512  # rows of the scatter matrix that a GPU updates at a time
+ROWS = 1000  # images gathered for an update: with fewer, moving the matrix takes as long as the products
 
 
 class Moments:
@@ -23,23 +25,25 @@ class Moments:
         self.mean = torch.zeros(size, dtype=torch.float64, device=device)
         # Symmetric, so only the blocks on and above the diagonal are computed.
         self._scatter = self.mean.new_zeros(size, size)
+        self._waiting: list[Tensor] = []
 
     @property
     def covariance(self) -> Tensor:
         if self.count < 2:
             raise DprimeError(f"A covariance needs at least 2 images, not {self.count}.")
-        return self._scatter.triu().add_(self._scatter.triu(1).T).div_(self.count - 1)
+        upper = self._flushed().triu()
+        return upper.add_(upper.triu(1).T).div_(self.count - 1)
 
     def add(self, images: Tensor) -> "Moments":
         if len(images):
-            vectors = images.flatten(1).to(self.mean)
+            vectors = images.detach().flatten(1).to(self.mean)
             mean = vectors.mean(0)
             self._add_products(torch.cat([vectors - mean, self._shift_to(mean, len(vectors))]))
         return self
 
     def merge(self, other: "Moments") -> "Moments":
         if other.count:
-            self._scatter += other._scatter
+            self._scatter += other._flushed()
             self._add_products(self._shift_to(other.mean, other.count))
         return self
 
@@ -51,6 +55,16 @@ class Moments:
         return between
 
     def _add_products(self, rows: Tensor) -> None:
-        size = len(self.mean)
-        for start, stop in pairwise([*range(0, size, BLOCK), size]):
-            self._scatter[start:stop, start:].addmm_(rows[:, start:stop].T, rows[:, start:])
+        self._waiting.append(rows)
+        if sum(map(len, self._waiting)) >= ROWS:
+            self._flushed()
+
+    def _flushed(self) -> Tensor:
+        if self._waiting:
+            rows, self._waiting, size = torch.cat(self._waiting), [], len(self.mean)
+            if rows.device.type == "cpu":  # torch has no symmetric product
+                dsyrk(1, rows.numpy().T, beta=1, c=self._scatter.numpy().T, lower=True, overwrite_c=True)
+            else:
+                for start, stop in pairwise([*range(0, size, BLOCK), size]):
+                    self._scatter[start:stop, start:].addmm_(rows[:, start:stop].T, rows[:, start:])
+        return self._scatter

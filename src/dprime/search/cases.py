@@ -23,7 +23,9 @@ class Cases:
 
     def objects(self, gain: float | Tensor = 1.0) -> Tensor:
         """With the lesions at `gain` times their reference amplitude."""
-        return self.backgrounds + gain * self.signals
+        if isinstance(gain, Tensor):
+            return torch.addcmul(self.backgrounds, gain, self.signals)
+        return torch.add(self.backgrounds, self.signals, alpha=gain) if gain else self.backgrounds
 
 
 def cut(images: Tensor, sources: Tensor, corners: Tensor, size: int, *, periodic: bool) -> Tensor:

@@ -1,6 +1,7 @@
 """Put an observer through a set of cases, at several amplitudes of the lesion, with the same noise at each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -20,39 +21,59 @@ Observer = Scanner | SearchNetwork
 HIT_SLACK = 2.0  # a lesion is found if the observer points within its radius and this many pixels
 
 
-def evidence_maps(
+def evidence_maps(observer: Observer, responses: Tensor, gain: float, searched: Tensor) -> Tensor:
+    """(cases, lesions, height, width), and minus infinity where nobody searches."""
+    return torch.where(searched[:, None], observer.evidence(responses, gain), -torch.inf)
+
+
+def read_cases(
     observer: Observer, version: SearchVersion, cases: Cases, split: Split, chunk: int, gains: Sequence[float]
-) -> Iterator[Tensor]:
-    """For each gain: (cases, lesions, height, width), and minus infinity where nobody searches."""
+) -> Tensor:
+    """(cases, gains, 3): the score, and the row and column pointed at. Maps are reduced while they are in the cache."""
 
-    def respond(gain: float, only: Tensor) -> Tensor:
-        return in_batches(observer.respond, version.images(cases.objects(gain), split, chunk, only=only))
+    def images(gain: float, only: Tensor | slice = slice(None)) -> Tensor:
+        return version.images(cases.objects(gain), split, chunk, only=only)
 
-    everywhere = torch.ones_like(cases.present)
-    unsearched = ~cases.regions.mask(version.task.device)[:, None]
-    if observer.is_linear and version.is_affine and len(gains) > 1:
-        base = respond(0, everywhere)
-        slope = respond(1, everywhere) - base
-        all_responses = (torch.add(base, slope, alpha=gain) for gain in gains)
-    else:
-        first = respond(gains[0], everywhere)
-        # Only the cases with a lesion change with its amplitude.
-        changing = cases.present.nonzero()[:, 0].to(first.device)
-        all_responses = (
-            first
-            if gain == gains[0] or not len(changing)
-            else first.index_copy(0, changing, respond(gain, cases.present))
-            for gain in gains
-        )
-    for gain, responses in zip(gains, all_responses, strict=True):
-        yield observer.evidence(responses, gain).masked_fill(unsearched, -torch.inf)
+    def unchanged(gains: Sequence[float], images: Tensor, searched: Tensor) -> Tensor:
+        responses = observer.respond(images)
+        return torch.stack([_decision(observer, responses, gain, searched) for gain in gains], 1)
+
+    def by_linearity(without: Tensor, with_lesion: Tensor, searched: Tensor) -> Tensor:
+        ends = observer.respond(without), observer.respond(with_lesion)
+        return torch.stack([_decision(observer, torch.lerp(*ends, gain), gain, searched) for gain in gains], 1)
+
+    present, searched = cases.present, cases.regions.mask(version.task.device)
+    found = searched.new_empty(len(present), len(gains), 3, dtype=torch.float32)
+    is_linear = observer.is_linear and version.is_affine and len(gains) > 1
+    first = images(0 if is_linear else gains[0])
+    if not present.all():  # these do not change with the lesion's amplitude
+        found[~present] = in_batches(partial(unchanged, gains), first[~present], searched[~present])
+    if present.any() and is_linear:
+        found[present] = in_batches(by_linearity, first[present], images(1, present), searched[present])
+    elif present.any():
+        for index, gain in enumerate(gains):
+            shown = images(gain, present) if index else first[present]
+            found[present, index] = in_batches(partial(unchanged, [gain]), shown, searched[present])[:, 0]
+    return found
+
+
+def _decision(observer: Observer, responses: Tensor, gain: float, searched: Tensor) -> Tensor:
+    maps = evidence_maps(observer, responses, gain, searched)
+    score, place = peaks(maps)
+    if observer.pooling == "mean":
+        # Far under the peak nothing counts, and a CPU's exp is slow there.
+        total = maps.flatten(1).sub_(score[:, None]).clamp_min_(-60).exp_().sum(1)
+        score = score + (total / searched.count_nonzero((1, 2)) / maps.shape[1]).log()
+    return torch.cat([score[:, None].float(), place], 1)
 
 
 def peaks(maps: Tensor) -> tuple[Tensor, Tensor]:
     """Each case's highest evidence, and its row and column."""
-    highest, place = maps.flatten(1).max(1)
-    height, width = maps.shape[-2:]
-    return highest, torch.stack([place // width % height, place % width], 1)
+    # Rows first: a maximum that need not say where it is takes a tenth of the time.
+    rows = maps.flatten(1, 2)
+    row = rows.amax(2).argmax(1)
+    highest, column = rows[torch.arange(len(rows), device=rows.device), row].max(1)
+    return highest, torch.stack([row % maps.shape[2], column], 1)
 
 
 def run_trials(observer: Observer, version: SearchVersion, split: Split, count: int, gains: Sequence[float]) -> Trials:
@@ -63,20 +84,11 @@ def run_trials(observer: Observer, version: SearchVersion, split: Split, count: 
         cases = task.cases(split, *part)
         if not len(cases.kinds):
             return None
-        scores, places = [], []
-        for maps in evidence_maps(observer, version, cases, split, part[0], gains):
-            highest, place = peaks(maps)
-            if observer.pooling == "mean":
-                searched = cases.regions.extents.diff().clamp_min(0).sum((1, 2)).to(maps.device)
-                # Far under the peak nothing counts, and a CPU's exp is slow there.
-                total = maps.flatten(1).sub_(highest[:, None]).clamp_min_(-60).exp_().sum(1)
-                highest = highest + (total / searched / maps.shape[1]).log()
-            scores.append(highest)
-            places.append(place)
-        misses = (torch.stack(places, 1).cpu() - cases.locations[:, None]).float().norm(dim=-1)
+        found = read_cases(observer, version, cases, split, part[0], gains).cpu()
+        misses = (found[..., 1:] - cases.locations[:, None]).norm(dim=-1)
         hits = cases.present[:, None] & (misses <= task.radii()[cases.kinds, None] + HIT_SLACK)
         numbers = torch.stack([torch.full_like(cases.kinds, part[0]), torch.arange(len(cases.kinds))], 1)
-        return cases.present.long(), torch.stack(scores, 1).double().cpu(), hits, cases.groups, numbers
+        return cases.present.long(), found[..., 0].double(), hits, cases.groups, numbers
 
     layout = task.layout(split, count)
     # A network's layers may hold state while it reads, so only scanners read in threads.

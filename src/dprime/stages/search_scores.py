@@ -67,11 +67,13 @@ def _pictures(observer: Observer, version: SearchVersion, test: Trials, threshol
         if among.any():
             chunk, place = test.numbers[among][np.argsort(scores[among])[among.sum() // 2]].tolist()
             cases = version.task.cases("test", chunk, version.task.chunk)
-            (maps,) = evidence_maps(observer, version, cases, "test", chunk, [1.0])
+            image = version.images(cases.objects(), "test", chunk, only=slice(place, place + 1))
+            searched = cases.regions.mask(image.device)[place : place + 1]
+            maps = evidence_maps(observer, observer.respond(image), 1.0, searched)
             pictures = {
-                "image": version.images(cases.objects(), "test", chunk, only=slice(place, place + 1))[0],
-                "map": maps[place].amax(0),
-                "peak": peaks(maps)[1][place],
+                "image": image[0],
+                "map": maps[0].amax(0),
+                "peak": peaks(maps)[1][0],
                 "lesion": cases.locations[place] if cases.present[place] else torch.empty(0),
             }
             arrays |= {f"{outcome}.{key}": values.cpu().numpy() for key, values in pictures.items()}

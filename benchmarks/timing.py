@@ -1,0 +1,51 @@
+"""What the benchmarks share: timing in turn, and this machine's limits."""
+
+import sys
+import time
+from functools import cache
+
+import numpy as np
+import torch
+from scipy.linalg.blas import dgemm, sgemm
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def seconds(function):
+    start = time.perf_counter()
+    function()
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+    return time.perf_counter() - start
+
+
+def race(what, ours, baseline, *, floor=None, rounds=3):
+    """Each one's best time, run in turn so that a busy machine slows both alike. `floor` is in seconds."""
+    mine, theirs = np.min([(seconds(ours), seconds(baseline)) for _ in range(rounds)], 0)
+    limit = f"{mine / floor:5.1f} times the floor" if floor else ""
+    print(f"{what:<62}{mine:8.3f} s; baseline{theirs:8.3f} s; {theirs / mine:5.1f}x  {limit}", flush=True)
+
+
+@cache
+def peak_flops(dtype):
+    """Of a large matrix product, in the faster of torch's and SciPy's libraries."""
+    matrix = torch.randn(2048, 2048, device=DEVICE).to(dtype)
+    products = [lambda: matrix @ matrix]
+    if DEVICE.type == "cpu" and dtype != torch.bfloat16:
+        products.append(lambda: (dgemm if dtype == torch.float64 else sgemm)(1, matrix.numpy().T, matrix.numpy().T))
+    return 2 * 2048**3 / min(seconds(product) for product in products for _ in range(4))
+
+
+@cache
+def bandwidth():
+    """Bytes read and written a second, in a copy that fits no cache."""
+    source, target = torch.ones(2, 2**26, device=DEVICE)
+    return 2 * source.nbytes / min(seconds(lambda: target.copy_(source)) for _ in range(4))
+
+
+def run(*benchmarks):
+    """Those that the command line names, or all."""
+    print(f"{DEVICE}, {torch.get_num_threads()} thread(s)")
+    for benchmark in benchmarks:
+        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
+            benchmark()

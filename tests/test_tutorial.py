@@ -1,0 +1,63 @@
+"""The pages on users' own models, followed as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import io
+from scipy.ndimage import zoom
+
+from dprime.paths import PIPELINE
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL)
+
+
+def test_the_tutorial(fresh):
+    (settings,), (model, images) = blocks("tutorial", "yaml"), blocks("tutorial", "python")
+    for name, text in {"model.py": model, "images.py": images, "dprime.yaml": f"preset: smoke\n{settings}"}.items():
+        (fresh.folder / name).write_text(text)
+    path = os.pathsep.join([str(fresh.site / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
+    environment = os.environ | {"PYTHONPATH": str(fresh.site), "PATH": path}
+    run, evaluate = (
+        subprocess.run(["sh", "-ec", commands], cwd=fresh.folder, env=environment, capture_output=True, text=True)
+        for commands in blocks("tutorial", "sh")
+    )
+    assert run.returncode == evaluate.returncode == 0, run.stderr[-2000:] + evaluate.stderr
+    assert "my_net takes MSE from" in run.stdout and "It is given grey levels" in run.stdout
+    assert len(fresh.table("comparisons").query("first == 'my_net' and second == 'lr'")) == 2
+    assert "worse" in evaluate.stdout  # smoothing spoils the matched filter, which is ideal in white noise
+
+
+@pytest.mark.slow
+def test_a_model_that_runs_elsewhere(fresh):
+    (fresh.folder / "dprime.yaml").write_text("preset: smoke\n" + blocks("own-models", "yaml")[0])
+    assert "dprime export" in fresh("run", status=1)
+    fresh("export")
+    for file in fresh.folder.glob("exchange/*/lr/*.mat"):
+        images = zoom(io.loadmat(file)["images"], (2, 2, 1), order=1, mode="nearest", grid_mode=True)
+        io.savemat(file.parents[1] / "restored" / file.name, {"images": images})
+    fresh("run")
+    mse = fresh.table("fidelity").set_index("images")["mse"]
+    assert mse["vendor"] == pytest.approx(mse["lr"], rel=1e-4)  # it interpolates as lr is interpolated
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backgrounds", ["function", "images"])
+def test_own_backgrounds_and_signals(fresh, backgrounds):
+    (fresh.folder / "mine.py").write_text(blocks("own-models", "python")[0])
+    (fresh.folder / "dprime.yaml").write_text("preset: smoke\n" + blocks("own-models", "yaml")[1])
+    np.save(fresh.folder / "scans.npy", np.random.default_rng(0).normal(100, 1, (150, 128, 128)))
+    own = ["--config", "background={kind: images, images: scans.npy, size: 64, images_per_case: 2}"]
+    if backgrounds == "images":
+        text = (fresh.folder / "dprime.yaml").read_text()
+        (fresh.folder / "dprime.yaml").write_text(re.sub("background:.*\n", "", text))
+    fresh("run", *own * (backgrounds == "images"))
+    hr = fresh.table("detection").set_index("images").loc["hr"]
+    assert hr["n_absent"] == {"function": 125, "images": 120}[backgrounds]
+    # 13 pixels of 0.5 in white noise of variance 1.14 give the ideal observer a d' of 1.69.
+    assert hr["dprime"] > 1.2 and hr["dprime_low"] < 1.69
