@@ -71,7 +71,7 @@ def version_label(images: str, versions: Sequence[str]) -> dict[str, Any]:
     return {"label": name_of(images), "color": colour(images, versions)}
 
 
-def save(figure: Figure, folder: Path) -> None:
-    figure.savefig(folder / "figure.png", dpi=160, bbox_inches="tight")
+def save(figure: Figure, folder: Path, name: str = "figure") -> None:
+    figure.savefig(folder / f"{name}.png", dpi=160, bbox_inches="tight")
     figure.set_layout_engine("none")  # laid out already
-    figure.savefig(folder / "figure.pdf", bbox_inches="tight", metadata={"CreationDate": None})
+    figure.savefig(folder / f"{name}.pdf", bbox_inches="tight", metadata={"CreationDate": None})

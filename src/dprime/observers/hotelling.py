@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -32,7 +33,10 @@ class SecondOrder:
     @cached_property
     def eigen(self) -> tuple[Tensor, Tensor]:
         """Eigenvalues, largest first, and eigenvectors. K is symmetric, so these are its SVD, and cheaper."""
-        values, vectors = torch.linalg.eigh(self.covariance)
+        if self.covariance.is_cuda:
+            values, vectors = torch.linalg.eigh(self.covariance)
+        else:  # NumPy's library is nearly twice as fast as torch's on AMD's processors
+            values, vectors = map(torch.from_numpy, np.linalg.eigh(self.covariance.detach().numpy()))
         return values.flip(0), vectors.flip(1)
 
     def truncated(self, thresholds: Sequence[float]) -> Tensor:
