@@ -105,6 +105,10 @@ observers:
     kind: gabor_cho
     frequencies: [0.01171875, 0.0234375, 0.046875, 0.09375, 0.1875, 0.375] # cycles a pixel: 3/256 to 3/8
     orientations: 5
+  lg_cho: {kind: laguerre_gauss_cho} # this and the next three are in no study by default; see docs/own-images.md
+  dog_cho: {kind: dog_cho}
+  npw: {kind: npw}
+  npwe: {kind: npwe}
   resnet:
     kind: resnet
     head: dense # the signal is in a known place

@@ -26,6 +26,8 @@ _PUBLIC = {
     "channelised_template": "observers.hotelling",
     "gabor_channels": "observers.gabor",
     "ResNetObserver": "observers.resnet",
+    "evaluate": "evaluation.api",
+    "open_stack": "readers.stacks",
     "roc": "statistics.roc",
     "compare": "statistics.comparison",
 }

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from dprime.commands.evaluate import evaluate
 from dprime.commands.roc import roc
 from dprime.commands.workflow import init, run
 from dprime.errors import DprimeError
@@ -17,6 +18,7 @@ app = typer.Typer(
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(init)
 app.command()(roc)
+app.command()(evaluate)
 
 
 def main() -> None:

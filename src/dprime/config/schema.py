@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from dprime.chunks import CHUNK
 from dprime.config.base import Count, Name, Positive, Section, Whole, listed
 from dprime.config.observers import LinearTraining, Observer
+from dprime.config.own_images import OwnImages
 from dprime.config.restorers import Restorer
 from dprime.config.search import SearchObserver, SearchTask
 from dprime.config.tasks import Background, Task
@@ -66,7 +67,7 @@ class Config(Section):
     mixed_precision: bool
     """Let the inside of networks use bfloat16, on hardware that has it."""
     background: Background
-    tasks: dict[Name, Annotated[Task | SearchTask, Field(discriminator="kind")]]
+    tasks: dict[Name, Annotated[Task | SearchTask | OwnImages, Field(discriminator="kind")]]
     restorers: dict[Name, Restorer]
     observers: dict[Name, Observer]
     search_observers: dict[Name, SearchObserver]

@@ -14,6 +14,10 @@ EXAMPLES = (
     "show the detail."
 )
 INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
+FREQUENCIES = (
+    "The noise power spectrum, background included, and the share of the signal that reaches the image. The square "
+    "of the second over the first is what each frequency can tell an observer. Any bars are 95% intervals."
+)
 
 
 @dataclass(frozen=True)
@@ -265,10 +269,11 @@ def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> lis
         matched = any(lesion["matched_pc"] for lesion in settings["tasks"][design["task"]]["lesions"].values())
         scans = any("training" not in settings["search_observers"][name] for name in design["observers"])
         return [figure for figure in _search_figures(study, matched) if scans or not figure.requires]
+    spectra = Figure(f"{study}_frequencies", "", study, "frequencies:frequencies", TABLES, FREQUENCIES)
     if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
-        return _own_figures(study, settings, variables)
+        return [*_own_figures(study, settings, variables), spectra]
     kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
     kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
     restorers = [settings["restorers"].get(name, {}).get("kind") for name in design["images"]]
     kinds |= {"network" for kind in restorers if kind in ("srcnn", "srgan")}
-    return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds]
+    return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds] + [spectra]

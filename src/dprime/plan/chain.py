@@ -156,7 +156,7 @@ class Chain:
         """One step fits them all, because they share their moments."""
         settings = self.condition.settings
         training = settings["linear_training"]
-        observers = {name: settings["observers"][name] for name in sorted(names)}
+        observers = {name: with_files(settings["observers"][name], "observer") for name in sorted(names)}
         return self._observer_step(
             "linear_observers",
             f"{', '.join(observers)} on {self.condition.images}",

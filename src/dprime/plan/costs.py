@@ -202,6 +202,7 @@ WORK: dict[str, Callable[[Step], Work]] = {
     "search_observers:train_network": _search_network,
     "scores:score_test_cases": _scores,
     "search_scores:score_search": _search_scores,
+    "own_images:evaluate_study": lambda _: iter([(3, FIXED)]),
     "tables:tabulate_study": lambda _: iter([(0.5, FIXED)]),
     "figures:draw_figure": lambda _: iter([(0.7, FIXED)]),
 }

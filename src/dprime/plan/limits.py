@@ -95,7 +95,7 @@ def check_limits(condition: Condition) -> None:
         at_most(f"observers.{condition.observer}.training.validation_images", f"{task}.validation_images")
         if observer["start"] is None:
             return
-        linear = [name for name, each in settings["observers"].items() if "training" not in each]
+        linear = [name for name, each in settings["observers"].items() if not {"training", "source"} & {*each}]
         if observer["start"] not in linear:
             raise DprimeError(not_among(f"observers.{condition.observer}.start", observer["start"], linear))
     at_most("linear_training.validation_images", f"{task}.validation_images")

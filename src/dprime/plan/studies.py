@@ -9,6 +9,7 @@ from dprime.formats import Settings
 from dprime.plan.chain import Chain, describe
 from dprime.plan.conditions import Condition, conditions
 from dprime.plan.limits import check_limits, check_search_limits
+from dprime.plan.own_images import is_own_study, plan_own_study
 from dprime.plan.search_chain import SearchChain
 from dprime.plan.steps import Step, digest
 
@@ -20,6 +21,8 @@ class Study:
 
 
 def plan_study(config: Config, study: str) -> Study:
+    if is_own_study(config, study):
+        return Study(*plan_own_study(config, study))
     found = conditions(config, study)
     for condition in found:
         (check_search_limits if condition.is_search else check_limits)(condition)

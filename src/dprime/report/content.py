@@ -9,6 +9,7 @@ from dprime.config.schema import Config
 from dprime.formats import Settings
 from dprime.plan.conditions import observer_group, study_settings
 from dprime.plan.jobs import Plan
+from dprime.plan.own_images import is_own_study
 from dprime.words import name_of
 
 TASK_SIZES = {
@@ -37,7 +38,10 @@ def report_content(plan: Plan) -> Settings:
             {
                 "name": name,
                 "notes": list(_notes(study_settings(config, name), name)),
-                "variables": ["shift"] * bool(config.designs[name].shifts) + list(config.designs[name].vary),
+                "is_own": (is_own := is_own_study(config, name)),
+                "variables": ["region"] * is_own
+                + ["shift"] * bool(config.designs[name].shifts)
+                + list(config.designs[name].vary),
                 "figures": [
                     {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
                 ],
@@ -59,6 +63,8 @@ def _notes(settings: Settings, study: str) -> Iterator[str]:
     """What a reader must know about where a study's images and weights come from."""
     design = settings["designs"][study]
     task = settings["tasks"][design["task"]]
+    if task["kind"] == "images":
+        return
     if task["kind"] == "detection":
         if task["signal"]["kind"] == "calcifications" and not task["signal"]["file"]:
             yield "The clusters are generated stand-ins for the paper's real ones."

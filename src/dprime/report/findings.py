@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from dprime.report.own_images import own_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
 from dprime.tables.files import grouped, read_table
 from dprime.words import name_of
@@ -21,7 +22,7 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
     found = defaultdict(list)
     for (study, images, reference), rows in comparisons.items():
         is_detailed = rows[0].get("detection_weight") or rows[0].get("shift")
-        if reference == "lr" and images not in ("hr", "lr_wide") and not is_detailed:
+        if reference == "lr" and images not in ("hr", "lr_wide") and not is_detailed and not rows[0].get("region"):
             before, after = fidelity[study, "lr"], fidelity[study, images]
             changes = [
                 f"{name} from {_mean(before, key):.{digits}f} to {_mean(after, key):.{digits}f}{unit}"
@@ -37,7 +38,7 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
                     [*_detection(rows), *notes_on(tables, study, images)],
                 )
             )
-    for study, finding in weights_and_shifts(tables):
+    for study, finding in (*weights_and_shifts(tables), *own_findings(tables)):
         found[study].append(finding)
     for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
         found[study].append(_search(rows))
@@ -70,13 +71,17 @@ def _search(rows: list[Row]) -> tuple[str, list[str]]:
 def _detection(comparisons: list[Row]) -> Iterator[str]:
     for (observer,), rows in grouped(comparisons, "observer").items():
         verdicts = Counter(row["verdict"] for row in rows)
+        needed = max(int(row["cases_needed"] or 0) for row in rows)
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
         unlearned = sum(row["learned"] == "False" for row in rows)
         yield (
             f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} "
-            f"condition{'s' * (len(rows) > 1)}" + f" (not learned in {unlearned})" * (unlearned > 0) + "."
+            f"condition{'s' * (len(rows) > 1)}"
+            + f" (not learned in {unlearned})" * (unlearned > 0)
+            + "."
+            + f" Deciding would take about {needed:,} test cases a class." * (needed > 0)
         )
 
 

@@ -14,6 +14,8 @@ from dprime.formats import Settings
 from dprime.progress import duration
 from dprime.provenance import commit, versions
 from dprime.report.findings import findings
+from dprime.report.methods import study_methods
+from dprime.statistics.summary import in_words
 from dprime.tables.files import read_table
 from dprime.words import name_of
 
@@ -30,6 +32,8 @@ def write_report(content: Settings, page: Path) -> None:
     environment.filters |= {
         "name": name_of,
         "duration": duration,
+        "verdict": in_words,
+        "methods": lambda study, rows: study_methods(content["config"], study, rows),
         "number": lambda text, form: format(float(text), form).replace("-", "−") if text else "",
         "picture": lambda name: base64.b64encode((results / "figures" / f"{name}.png").read_bytes()).decode(),
     }

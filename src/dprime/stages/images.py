@@ -13,6 +13,7 @@ from dprime.formats import Settings
 from dprime.geometry import central
 from dprime.progress import track
 from dprime.restorers.fidelity import fidelity
+from dprime.simulation.frequencies import frequency_response
 from dprime.simulation.task import case_labels
 from dprime.simulation.version import Version
 from dprime.store import create_store
@@ -52,3 +53,4 @@ def store_images(
         for part, found in zip(parts, track(ahead(arrays, parts, task.device), len(parts), "images"), strict=True):
             for name, values in found.items():
                 store.write(name, part[1], values.numpy(), total=totals[name])
+        store.write("frequencies", 0, response := frequency_response(version, counts["test"]), total=len(response))

@@ -20,6 +20,7 @@ TABLES = (
     "published",
     "repeats",
     "spectra",
+    "frequencies",
     "training",
 )
 # What a spreadsheet would run: a cell that starts like a formula, and is not a number.
