@@ -5,6 +5,8 @@ import sys
 import typer
 
 from dprime.commands.evaluate import evaluate
+from dprime.commands.mrmc import mrmc
+from dprime.commands.read import read
 from dprime.commands.roc import roc
 from dprime.commands.workflow import init, run
 from dprime.errors import DprimeError
@@ -19,6 +21,8 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(init)
 app.command()(roc)
 app.command()(evaluate)
+app.command()(read)
+app.command()(mrmc)
 
 
 def main() -> None:

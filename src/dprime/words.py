@@ -22,6 +22,7 @@ NAMES = {
     "convnet": "ConvNet",
     "mask_rcnn": "Mask R-CNN",
     "humans": "Humans",
+    "humans_2afc": "Humans (2AFC)",
     "signal": "Signal",
     "calcification": "Calcification",
     "mass": "Mass",

@@ -100,7 +100,6 @@ def _network_claims_in_noise(network: str, name: str) -> list[Claim]:
     ]
 
 
-READERS = "human readers on these same slices; the published ones read other images"
 SEARCH_CLAIMS = {
     "search_noise": [
         Claim(
@@ -150,7 +149,5 @@ SEARCH_CLAIMS = {
             "cho on both signals",
             if_it_fails="This depends on the lesions' contrasts, which the paper does not give.",
         ),
-        Claim("4", "In breast slices, the CHO falls short of human readers.", lambda results: [], READERS),
-        Claim("4", "In breast slices, the network does about as well as human readers.", lambda results: [], READERS),
     ],
 }

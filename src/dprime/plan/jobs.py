@@ -8,6 +8,7 @@ from dprime.config.schema import Config
 from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.plan.conditions import study_settings
+from dprime.plan.readings import with_readers
 from dprime.plan.steps import Step, digest
 from dprime.plan.studies import plan_study
 from dprime.tables.files import TABLES
@@ -49,7 +50,7 @@ class Plan:
         self.work = f"{self.results}/work"
         for study in config.designs:  # a misspelt key is refused even in a study that is not run
             study_settings(config, study)
-        self.studies = {study: plan_study(config, study) for study in config.studies}
+        self.studies = {study: with_readers(plan_study(config, study), config.preset) for study in config.studies}
         self.figures = {figure.name: step for study in self.studies.values() for figure, step in study.figures.items()}
         self.order: list[Step] = []  # each after its inputs
         self._job_of: dict[str, Job] = {}

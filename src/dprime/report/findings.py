@@ -76,8 +76,9 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
         unlearned = sum(row["learned"] == "False" for row in rows)
+        who = name_of(observer) + " observer" * (not observer.startswith("humans"))
         yield (
-            f"{name_of(observer)} observer: AUC changes by {span} from LR; {tally} of {len(rows)} "
+            f"{who}: AUC changes by {span} from LR; {tally} of {len(rows)} "
             f"condition{'s' * (len(rows) > 1)}"
             + f" (not learned in {unlearned})" * (unlearned > 0)
             + "."

@@ -68,7 +68,7 @@ def study_methods(config: Settings, study: str, detection: Rows) -> str:
             varied.values = values
             settings = merged(settings, nested(VARIABLES.get(variable, variable).format(task=design["task"]), varied))
     task = settings["tasks"][design["task"]]
-    rows = [row for row in detection if row["study"] == study]
+    rows = [row for row in detection if row["study"] == study and not row.get("n_readers")]
     if task["kind"] == "images":
         observers = {name: settings["observers"][name] for name in design["observers"]}
         text = own_images_methods(task["regions"], observers, rows, paired=task["paired"], margin=settings["margin"])

@@ -41,7 +41,7 @@ def write_report(content: Settings, page: Path) -> None:
         **content,
         tables={
             name: read_table(results / "tables", name)
-            for name in ("claims", "detection", "fidelity", "comparisons", "published", "search")
+            for name in ("claims", "detection", "fidelity", "comparisons", "published", "search", "readers")
         },
         findings=findings(results / "tables"),
         stages=_usage(results, content["jobs"]),

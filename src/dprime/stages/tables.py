@@ -1,14 +1,18 @@
 """Write one study's tables."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
+from dprime.claims.humans import human_claims
 from dprime.claims.search import SEARCH_CLAIMS
 from dprime.claims.super_resolution import CLAIMS
 from dprime.claims.verdicts import judge
 from dprime.formats import Settings
 from dprime.tables.false_alarms import false_alarms, read_readings
 from dprime.tables.files import write_table
+from dprime.tables.human_rows import HUMAN_ROWS
+from dprime.tables.readings import simulated_panels
 from dprime.tables.results import read_results
 from dprime.tables.rows import ROWS
 from dprime.tables.search_rows import SEARCH_ROWS
@@ -17,11 +21,13 @@ from dprime.tables.tradeoffs import notes, tradeoffs
 
 def tabulate_study(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
     study = read_results(settings, results)
+    panels = simulated_panels(settings, results, study)
     tables = {name: rows(study) for name, rows in (ROWS | SEARCH_ROWS).items()} | {
-        "claims": judge((CLAIMS | SEARCH_CLAIMS).get(study.study, []), study),
+        "claims": judge((CLAIMS | SEARCH_CLAIMS).get(study.study, []) + human_claims(study.study, panels), study),
         "tradeoffs": tradeoffs(study),
         "notes": notes(study),
         "false_alarms": false_alarms(list(read_readings(settings, results))),
     }
+    tables |= {name: chain(tables.get(name, ()), rows(panels)) for name, rows in HUMAN_ROWS.items()}
     for name, table in tables.items():
         write_table(output / f"{name}.csv", ({"study": study.study} | row for row in table))

@@ -43,7 +43,7 @@ def in_words(row: Mapping[str, Any]) -> str:
     """The verdict of a row of comparisons."""
     if row["verdict"] == "equivalent":
         return "equivalent within the margin"
-    if row["verdict"] != "undecided":
+    if row["verdict"] != "undecided" or row.get("n_readers"):  # for humans, more readers may decide it too
         return row["verdict"]
     if row["cases_needed"]:
         return f"undecided; about {int(row['cases_needed']):,} cases a class would decide it"

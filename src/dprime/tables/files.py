@@ -16,6 +16,7 @@ TABLES = (
     "notes",
     "search",
     "search_curves",
+    "readers",
     "claims",
     "published",
     "repeats",
