@@ -61,8 +61,8 @@ def test_it_catches_a_restorer_that_paints_in_the_signal_and_clears_the_identity
     tables = computed(plan_study(load_config(settings), "mine").tables, tmp_path)
     rows = pd.read_csv(tables / "false_alarms.csv").set_index("images")
     assert rows.loc["hr", "false_alarms"] == pytest.approx(0.05, abs=0.025)
-    assert rows.loc["identity", ["verdict", "over_lr"]].tolist() == ["adds no false alarms", 0]
-    assert rows.loc["painter", "verdict"] == "adds false alarms"
+    assert rows.loc["identity", ["verdict", "over_lr"]].tolist() == ["no more", 0]
+    assert rows.loc["painter", "verdict"] == "more"
     # A painted pair is a line, so it is called one as often as lr's lines are.
     assert rows.loc["painter", "false_alarms"] == pytest.approx(rows.loc["lr", "hits"], abs=0.08)
     aucs = pd.read_csv(tables / "detection.csv").query("trained_on == 'own'").set_index("images")["auc"]

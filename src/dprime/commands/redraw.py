@@ -30,13 +30,17 @@ def redraw(
     variables = {name: set(design["vary"]) | {"shift"} for name, design in record["config"]["designs"].items()}
     output.mkdir(parents=True, exist_ok=True)
     for name, settings in record["figures"].items():
-        if not (name.isidentifier() and re.fullmatch(r"dprime\.figures\.\w+:[a-z]\w*", settings["draw"])):  # the file may be anyone's
+        if not (
+            name.isidentifier() and re.fullmatch(r"dprime\.figures\.\w+:[a-z]\w*", settings["draw"])
+        ):  # the file may be anyone's
             raise DprimeError(f"{file} names a figure that dprime does not have: {name!r}.")
         own = {variable for row in settings["rows"] for variable in row["variables"]}
         foreign = set().union(*variables.values()) - own
         with TemporaryDirectory() as folder:  # the study's tables, as they were before they were merged
             for table in (results / "tables").glob("*.csv"):
                 rows = (row for row in read_table(table.parent, table.stem) if row["study"] == settings["study"])
-                write_table(Path(folder, table.name), ({key: row[key] for key in row if key not in foreign} for row in rows))
+                write_table(
+                    Path(folder, table.name), ({key: row[key] for key in row if key not in foreign} for row in rows)
+                )
             save(resolve_name(settings["draw"])(Source(settings, [Path(folder)])), output, name)
     print(f"Drew {len(record['figures'])} figures in {output}.")

@@ -1,10 +1,10 @@
 """Settings of the observers of a detection task, and of their training."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from dprime.config.base import Count, Images, Name, NonNegative, Positive, Section, Whole, listed
+from dprime.config.base import Count, Images, Name, NonNegative, OwnCode, Positive, Section, Whole, listed
 from dprime.config.networks import Blocks, Filters, Training
 
 GABOR_FREQUENCIES = (3 / 256, 3 / 128, 3 / 64, 3 / 32, 3 / 16, 3 / 8)
@@ -90,12 +90,8 @@ class NPWE(Channelised):
     """Of the display. 35 is for pixels of 0.25 mm at 50 cm."""
 
 
-class OwnObserver(Channelised):
-    kind: Literal["python"]
-    source: str
-    """`file.py:name` or `module:name` of a function from images to scores, or to channel outputs."""
-    options: dict[str, Any] = Field(default_factory=dict)
-    """Its keyword arguments."""
+class OwnObserver(OwnCode, Channelised):
+    """A function from images to scores, or to channel outputs."""
 
 
 class ObserverTraining(Training):

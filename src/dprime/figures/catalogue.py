@@ -256,7 +256,8 @@ def _own_figures(study: str, settings: dict[str, Any], variables: set[str]) -> l
     if compares and "hr" in images and "hr" in settings["designs"][study]["vary"].get("trained_on", []):
         caption = (
             "The worst hallucination of each restored version: of the class 0 cases that are rightly called so on hr, "
-            "the one that scores highest once restored. The local mean is taken out. Each number is the score's "
+            "the one that scores highest once restored. The local mean is taken out, and each picture has its own "
+            "grey scale. Each number is the score's "
             "distance from the threshold, in SDs of hr's class 0 scores; above zero, the case is called class 1."
         )
         figures.append(("worst_cases", "hallucinations:worst_cases", (*IMAGES, "scores"), caption))

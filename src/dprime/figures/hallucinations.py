@@ -24,10 +24,8 @@ def worst_cases(source: Source) -> Figure:
         hr, lr = (reading.partner(readings, images) for images in ("hr", "lr"))
         assert hr and lr
         case = int(np.where((hr.labels == 0) & (hr.scores <= hr.threshold), reading.scores, -np.inf).argmax())
-        details = [_detail(source, each, case) for each in (hr, lr, reading)]
-        limit = np.abs(details).max()
-        for axes, each, detail in zip(column, (hr, lr, reading), details, strict=True):
-            show(axes, detail, vmin=-limit, vmax=limit)
+        for axes, each in zip(column, (hr, lr, reading), strict=True):
+            show(axes, _detail(source, each, case))
             excess = (each.scores[case] - hr.threshold) / hr.scores[hr.labels == 0].std()
             images = each.row["images"]
             axes.set_xlabel(

@@ -27,7 +27,9 @@ class Source:
     def title(self, variables: Settings) -> str:
         """Some variables' values, as text that matplotlib will not read as mathematics."""
         words = (
-            name_of(value) if name in ("signal", "shift") else f"{name.rpartition('.')[2]} {value}"
+            name_of(value)
+            if name in ("signal", "shift")
+            else f"{name.rpartition('.')[2]} {format(value, 'g' * isinstance(value, float))}"
             for name, value in variables.items()
         )
         return ", ".join(words).replace("_", " ").replace("$", r"\$")

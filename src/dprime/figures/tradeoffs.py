@@ -41,11 +41,12 @@ def psnr_against_auc(source: Source) -> Figure:
         lr = first["psnr"] - first["psnr_change"], first["auc"] - first["difference"]
         axes.plot(*lr, MARKERS["lr"], **version_label("lr", source.versions))
         for row in best.itertuples():
-            label = f"Best LR observer found ({name_of(row.against_observer)}): a lower bound on the ideal"
+            best_one = f"{name_of(row.against_observer)} on {name_of(row.against_images)}"
+            label = f"Best LR observer found ({best_one}): a lower bound on the ideal"
             axes.axhline(row.auc - row.difference, color=COLOURS["lr"], linestyle="--", linewidth=1, label=label)
-        for level in detection.query("images == 'hr' and observer == @observer")["auc"][:1]:
-            axes.axhline(level, linewidth=1, **version_label("hr", source.versions))
-        axes.set(title=f"{name_of(observer)}, {TRAINED_ON[trained]}", xlabel=name_of("psnr"), ylabel="AUC")
+        on_hr = detection.loc[(detection["images"] == "hr") & (detection["observer"] == observer), "auc"]
+        title = f"{name_of(observer)}, {TRAINED_ON[trained]}" + "".join(f"\n(on HR: {auc:.3f})" for auc in on_hr[:1])
+        axes.set(title=title, xlabel=name_of("psnr"), ylabel="AUC")
         axes.margins(0.1)
         axes.label_outer()
     add_legend(figure)

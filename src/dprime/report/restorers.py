@@ -31,22 +31,23 @@ def weights_and_shifts(tables: Path) -> Iterator[Finding]:
         if bound := by_reference.get(("best_lr",)):
             best = f"{name_of(bound[0]['against_observer'])} on {name_of(bound[0]['against_images'])}"
             sentences.append(_against(f"the best LR observer found ({best})", bound))
-        sentences += [_alarms(row) for row in alarms.get(key, []) if row["verdict"]]
+        if judged := [_alarms(row) for row in alarms.get(key, []) if row["verdict"]]:
+            sentences.append(f"False alarms of observers trained on HR: {'; '.join(judged)}.")
         yield study, (f"{name_of(images)}, {', '.join(what)}: PSNR {gain:+z.2f} dB from LR.", sentences)
 
 
 def _against(reference: str, rows: list[Row]) -> str:
-    parts = (
+    parts = [
         f"{name_of(row['observer'])}{' trained on HR' * (row.get('trained_on') == 'hr')} "
         f"{float(row['difference']):+z.3f} ({row['verdict']})"
         for row in rows
-    )
+        if row["verdict"] != "equivalent"
+    ]
+    if len(parts) < len(rows):
+        parts.append(f"equivalent for {'the other observers' if parts else 'every observer'}")
     return f"AUC against {reference}: {'; '.join(parts)}."
 
 
 def _alarms(row: Row) -> str:
     rate, over_hr, over_lr = (float(row[key]) for key in ("false_alarms", "over_hr", "over_lr"))
-    return (
-        f"False alarms of the {name_of(row['observer'])} trained on HR: {rate:.1%}, against {rate - over_hr:.1%} on "
-        f"HR and {rate - over_lr:.1%} on LR ({row['verdict']})."
-    )
+    return f"{name_of(row['observer'])} {rate:.1%} (HR {rate - over_hr:.1%}, LR {rate - over_lr:.1%}: {row['verdict']})"

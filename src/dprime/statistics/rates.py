@@ -41,8 +41,8 @@ def excess(first: Calls, second: Calls, clusters: NDArray[Any] | None = None) ->
 def hallucination(over_hr: Change, over_lr: Change) -> str:
     """A restorer hallucinates if it draws more false alarms than both the true images and those that it was given."""
     if min(over_hr.high, over_lr.high) < NEGLIGIBLE:
-        return "adds no false alarms"
-    return "adds false alarms" if min(over_hr.low, over_lr.low) > 0 else "undecided"
+        return "no more"
+    return "more" if min(over_hr.low, over_lr.low) > 0 else "undecided"
 
 
 def _variance(values: NDArray[np.float64], clusters: NDArray[Any] | None) -> float:

@@ -86,7 +86,7 @@ class Results:
 
 def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
     by_name = {folder.name: folder for folder in folders}
-    read_csv = cache(lambda path: pd.read_csv(path, float_precision="round_trip"))
+    read_csv = cache(lambda path: pd.read_csv(path))
     image_sets: dict[str, ImageSet] = {}
     first_sets, outcomes = {}, []
     for row in settings["rows"]:
