@@ -78,7 +78,9 @@ def ssim():
             f"SSIM of {count} images of {height} x {width}",
             lambda: dprime.ssim(first, second, data_range=128),
             lambda: [structural_similarity(*pair, **options) for pair in pairs],
-            floor=2 * first.nbytes / bandwidth(),
+            floor=max(
+                2 * first.nbytes / bandwidth(), 200 * first.numel() / peak_flops(torch.float32)
+            ),  # 8 filters of 11
         )
 
     for case in ((1000, 48, 48), (500, 128, 128), (4, 1500, 1100)):

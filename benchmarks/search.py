@@ -10,7 +10,7 @@ from dprime.observers.scanning import Prewhitening, Scanner
 from dprime.plan.conditions import conditions
 from dprime.plan.search_chain import SearchChain
 from dprime.search.spectra import known_spectra
-from dprime.search.trials import run_trials
+from dprime.search.trials import read_cases, run_trials
 from dprime.search.version import SearchVersion
 
 GAINS = [0.8, 0.9, 1.0, 1.1, 1.2]
@@ -26,7 +26,7 @@ def slices():
 
 
 def scanning():
-    """Our time includes drawing the noise and placing the lesions. SciPy is handed finished images."""
+    """Both are handed their cases. The last line of each size adds drawing them to our time alone."""
 
     def compare(height, width, pooling):
         field = {"search_noise": {"background": {"height": height, "width": width}, "margin": 24}}
@@ -35,12 +35,14 @@ def scanning():
         observer, count = Scanner.fit(Prewhitening(pooling=pooling), known_spectra(version), 45), version.task.chunk
         cases, template = version.task.cases("test", 0, count), observer.templates[0].numpy().astype(np.float32)
         images = [image for gain in GAINS for image in cases.objects(gain).cpu().numpy()]
-        race(
-            f"Scanning {count} cases of {height} x {width} at five amplitudes ({pooling})",
-            lambda: run_trials(observer, version, "test", count, GAINS),
-            lambda: [fftconvolve(image, template, "same").max() for image in images],
-            floor=2 * cases.backgrounds.nbytes * (len(GAINS) + 4) / bandwidth(),
-        )
+
+        def by_scipy():
+            return [fftconvolve(image, template, "same").max() for image in images]
+
+        what = f"Scanning {count} cases of {height} x {width} at five amplitudes ({pooling})"
+        floor = 2 * cases.backgrounds.nbytes * (len(GAINS) + 2) / bandwidth()
+        race(what, lambda: read_cases(observer, version, cases, "test", 0, GAINS), by_scipy, floor=floor)
+        race("... and drawing them", lambda: run_trials(observer, version, "test", count, GAINS), by_scipy)
 
     for case in ((160, 200, "max"), (820, 1024, "max"), (820, 1024, "mean")):
         compare(*case)

@@ -7,7 +7,7 @@ from skimage import transform
 from dprime import ImagingSystem, add_noise, gaussian_blur
 
 
-@pytest.mark.parametrize(("sd", "shape"), [(1.5, (128, 128)), (0.6, (9, 20)), (7.0, (12, 5))])
+@pytest.mark.parametrize(("sd", "shape"), [(1.5, (128, 128)), (0.6, (9, 20)), (7.0, (12, 5)), (9.0, (301, 170))])
 def test_blur_matches_scipy(sd, shape, generator):
     images = 100 * torch.rand(3, *shape, generator=generator)
     expected = ndimage.gaussian_filter(images.double().numpy(), (0, sd, sd), mode="nearest")

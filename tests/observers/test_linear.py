@@ -15,6 +15,7 @@ from dprime import (
     roc,
 )
 from dprime.observers.hotelling import RegularisedHotelling, SecondOrder
+from dprime.observers.moments import add_upper_blocks
 
 SIZE = 16
 
@@ -86,14 +87,20 @@ def test_a_gabor_channel_passes_one_octave_about_its_frequency():
 @pytest.mark.parametrize("seed", range(5))
 def test_merged_moments_equal_one_pass_moments(seed):
     random = np.random.default_rng(seed)
-    size = int(random.choice([3, 600]))  # over one block, too
-    vectors = (50 + 1e-3 * random.normal(size=(400, size))).astype(np.float32)  # raw sums would cancel
-    parts = [torch.from_numpy(part) for part in np.split(vectors, np.sort([0, 1, *random.integers(400, size=5)]))]
+    size = int(random.choice([3, 600]))
+    vectors = (50 + 1e-3 * random.normal(size=(2400, size))).astype(np.float32)  # raw sums would cancel
+    parts = [torch.from_numpy(part) for part in np.split(vectors, np.sort([0, 1, *random.integers(2400, size=5)]))]
     merged, streamed = Moments(size), Moments(size)
     for part in parts:
         merged.merge(Moments(size).add(part))
         streamed.add(part)
     for moments in (merged, streamed):
-        assert moments.count == 400
+        assert moments.count == 2400
         np.testing.assert_allclose(moments.mean, vectors.astype(float).mean(0), rtol=1e-14)
         np.testing.assert_allclose(moments.covariance, np.cov(vectors.astype(float).T), rtol=0, atol=1e-16)
+
+
+def test_the_blocks_that_a_gpu_adds_hold_the_upper_triangle(generator):
+    rows, scatter = torch.randn(5, 1100, generator=generator).double(), torch.ones(1100, 1100).double()
+    add_upper_blocks(scatter, rows)
+    assert torch.allclose(scatter.triu(), (1 + rows.T @ rows).triu())

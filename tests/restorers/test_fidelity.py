@@ -23,6 +23,19 @@ def test_measures_match_scikit_image(noise, generator):
     )
 
 
+@pytest.mark.parametrize("shape", [(11, 11), (129, 700), (301, 650)])
+def test_ssim_in_strips_matches_scikit_image(shape, generator):
+    first, second = torch.rand(2, *shape, generator=generator) * torch.linspace(0, 1, shape[0])[:, None]
+    expected = metrics.structural_similarity(
+        first.double().numpy(),
+        second.double().numpy(),
+        data_range=1,
+        gaussian_weights=True,
+        use_sample_covariance=False,
+    )
+    assert ssim(first, second, data_range=1).item() == pytest.approx(expected, abs=1e-5)
+
+
 def test_images_that_would_broadcast_or_wrap_are_refused():
     with pytest.raises(DprimeError, match="shape"):
         mse(torch.ones(2, 16, 16), torch.ones(1, 16, 16))

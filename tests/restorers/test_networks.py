@@ -4,7 +4,7 @@ import torch.nn.functional as F
 
 from dprime import SRCNN, SRGAN, restore
 from dprime.restorers.layers import Readout, WhitenedConv
-from dprime.restorers.srgan import Adversary, Discriminator
+from dprime.restorers.srgan import Adversary, Discriminator, PReLU
 from dprime.streams import initial_weights
 
 
@@ -24,6 +24,14 @@ def test_the_first_layers_basis_whitens_patches(generator):
         layer.weight.copy_(torch.eye(9).view(9, 1, 3, 3))
         outputs = layer(images)[:, :, ::3, ::3]
     torch.testing.assert_close(torch.cov(outputs.transpose(0, 1).flatten(1)), torch.eye(9), atol=0.01, rtol=0)
+
+
+def test_the_fast_prelu_is_torchs(generator):
+    features, found = torch.randn(100, generator=generator, requires_grad=True), []
+    for layer in (PReLU(), torch.nn.PReLU()):
+        output = layer(features)
+        found.append(torch.cat([output, *torch.autograd.grad(output.square().sum(), [features, layer.weight])]))
+    assert torch.allclose(*found)
 
 
 def test_srcnn_has_the_papers_layers():

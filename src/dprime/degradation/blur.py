@@ -28,10 +28,6 @@ def _bands(size: int, sd: float, radius: int, dtype: torch.dtype, device: torch.
     return bands
 
 
-def _joined(parts: list[Tensor], axis: int) -> Tensor:
-    return torch.cat(parts, axis) if len(parts) > 1 else parts[0]
-
-
 def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Tensor:
     """Blur the last two axes, with edge pixels repeated and the kernel cut at `radius` (by default 4 `sd`).
 
@@ -44,6 +40,8 @@ def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Te
         return images
     # As matrix products: at these sizes faster than a one-channel convolution, and never rounded to TF32.
     radius = blur_radius(sd) if radius is None else radius
-    rows, columns = (_bands(size, sd, radius, images.dtype, images.device) for size in images.shape[-2:])
-    across = _joined([images[..., inputs] @ matrix.T for inputs, matrix in columns], -1)
-    return _joined([matrix @ across[..., inputs, :] for inputs, matrix in rows], -2)
+    for _ in range(2):  # each pass turns the image, and blurs what are then its columns
+        bands = _bands(images.shape[-1], sd, radius, images.dtype, images.device)
+        parts = [matrix @ images[..., inputs].mT for inputs, matrix in bands]
+        images = torch.cat(parts, -2) if len(parts) > 1 else parts[0]
+    return images

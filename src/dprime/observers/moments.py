@@ -61,10 +61,15 @@ class Moments:
 
     def _flushed(self) -> Tensor:
         if self._waiting:
-            rows, self._waiting, size = torch.cat(self._waiting), [], len(self.mean)
+            rows, self._waiting = torch.cat(self._waiting), []
             if rows.device.type == "cpu":  # torch has no symmetric product
                 dsyrk(1, rows.numpy().T, beta=1, c=self._scatter.numpy().T, lower=True, overwrite_c=True)
             else:
-                for start, stop in pairwise([*range(0, size, BLOCK), size]):
-                    self._scatter[start:stop, start:].addmm_(rows[:, start:stop].T, rows[:, start:])
+                add_upper_blocks(self._scatter, rows)
         return self._scatter
+
+
+def add_upper_blocks(scatter: Tensor, rows: Tensor) -> None:
+    """Add the rows' outer products to the blocks on and above the diagonal."""
+    for start, stop in pairwise([*range(0, len(scatter), BLOCK), len(scatter)]):
+        scatter[start:stop, start:].addmm_(rows[:, start:stop].T, rows[:, start:])

@@ -99,7 +99,7 @@ class Scanner:
     def evidence(self, responses: Tensor, gain: float) -> Tensor:
         """The log likelihood ratio at each location, were the responses Gaussian."""
         dprimes = (gain * self.dprimes).to(responses)[:, None, None]
-        return torch.addcmul(-(dprimes**2) / 2, dprimes, responses)
+        return (responses * dprimes).sub_(dprimes**2 / 2)
 
     def save(self, folder: Path, name: str) -> None:
         np.savez(

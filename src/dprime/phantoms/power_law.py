@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split, chunks
+from dprime.devices import in_batches
 from dprime.formats import Settings
 from dprime.search.fields import Fields
 from dprime.search.regions import Regions
@@ -59,7 +60,11 @@ class PowerLaw:
             self._gains[device] = self.spectrum[:, : self.width // 2 + 1].sqrt().float().to(device)
         generator = stream(seed, f"power law/{repeat}", split, chunk, device=device)
         white = torch.randn(self.chunk, self.height, self.width, generator=generator, device=device)
-        images = torch.fft.irfft2(torch.fft.rfft2(white).mul_(self._gains[device]), white.shape[1:]).add_(self.mean)
+
+        def coloured(part: Tensor) -> Tensor:
+            return torch.fft.irfft2(torch.fft.rfft2(part).mul_(self._gains[device]), part.shape[1:]).add_(self.mean)
+
+        images = in_batches(coloured, white)
         cases = torch.arange(self.chunk) + chunk * self.chunk
         return Fields(images, Regions.whole(*images.shape), torch.zeros(self.chunk), cases)
 

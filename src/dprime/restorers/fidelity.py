@@ -29,21 +29,26 @@ def ssim(images: Tensor, reference: Tensor, *, data_range: float) -> Tensor:
 
     def local(values: Tensor) -> Tensor:
         blurred = gaussian_blur(values, sd=WINDOW_SD, radius=WINDOW_RADIUS)
-        return blurred[:, WINDOW_RADIUS:-WINDOW_RADIUS, WINDOW_RADIUS:-WINDOW_RADIUS]
+        return blurred[..., WINDOW_RADIUS:-WINDOW_RADIUS, WINDOW_RADIUS:-WINDOW_RADIUS]
 
     def similarity(x: Tensor, y: Tensor) -> Tensor:
         # In the centred sum and the difference: four blurs instead of five, and little lost to rounding.
         offset = (x + y).mean((1, 2), keepdim=True)
         total, gap = x + y - offset, x - y
-        mean_total, mean_gap_squared = local(total), local(gap).square()
-        total_variance = local(total.square()) - mean_total.square() + 2 * c2
-        gap_variance = local(gap.square()) - mean_gap_squared
+        mean_total, mean_gap, total_power, gap_power = local(torch.stack([total, gap, total.square(), gap.square()]))
+        mean_gap_squared = mean_gap.square()
+        total_variance, gap_variance = total_power - mean_total.square() + 2 * c2, gap_power - mean_gap_squared
         level = (mean_total + offset).square() + 2 * c1
         luminance = (level - mean_gap_squared) / (level + mean_gap_squared)
-        return (luminance * (total_variance - gap_variance) / (total_variance + gap_variance)).mean((1, 2))
+        return (luminance * (total_variance - gap_variance) / (total_variance + gap_variance)).sum((1, 2))
 
-    planes = (each.reshape(-1, *each.shape[-2:]) for each in (images, reference))
-    return in_batches(similarity, *planes).view(images.shape[:-2])
+    # A large image goes in strips, which stay in a CPU's cache.
+    (height, width), edge = images.shape[-2:], 2 * WINDOW_RADIUS
+    rows = height if images.is_cuda else max(118, 2**16 // width)
+    planes = [each.reshape(-1, height, width) for each in (images, reference)]
+    strips = ([each[:, top : top + rows + edge] for each in planes] for top in range(0, height - edge, rows))
+    total = torch.stack([in_batches(similarity, *strip) for strip in strips]).sum(0)
+    return total.view(images.shape[:-2]) / ((height - edge) * (width - edge))
 
 
 def fidelity(images: Tensor, reference: Tensor, *, data_range: float) -> Tensor:

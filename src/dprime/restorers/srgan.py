@@ -12,6 +12,12 @@ from dprime.restorers.base import Restorer
 from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
 
 
+class PReLU(nn.PReLU):
+    def forward(self, features: Tensor) -> Tensor:
+        """The same function. On a CPU, torch's own takes four times as long to differentiate."""
+        return torch.lerp(features.relu(), features, self.weight.to(features.dtype))
+
+
 class Skip(nn.Sequential):
     """Layers that do not pad, with their input added to their output."""
 
@@ -27,8 +33,8 @@ class SRGAN(ResidualRestorer):
         def normalised() -> tuple[nn.Module, nn.Module]:
             return nn.Conv2d(filters, filters, 3, bias=False), nn.BatchNorm2d(filters)
 
-        trunk = [Skip(*normalised(), nn.PReLU(), *normalised()) for _ in range(blocks)]
-        rest = nn.Sequential(nn.PReLU(), Skip(*trunk, *normalised()), Readout(filters, 9))
+        trunk = [Skip(*normalised(), PReLU(), *normalised()) for _ in range(blocks)]
+        rest = nn.Sequential(PReLU(), Skip(*trunk, *normalised()), Readout(filters, 9))
         super().__init__(WhitenedConv(filters, 9), rest, mixed_precision=mixed_precision)
 
 

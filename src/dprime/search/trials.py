@@ -1,6 +1,6 @@
 """Put an observer through a set of cases, at several amplitudes of the lesion, with the same noise at each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,9 +21,9 @@ Observer = Scanner | SearchNetwork
 HIT_SLACK = 2.0  # a lesion is found if the observer points within its radius and this many pixels
 
 
-def evidence_maps(observer: Observer, responses: Tensor, gain: float, searched: Tensor) -> Tensor:
-    """(cases, lesions, height, width), and minus infinity where nobody searches."""
-    return torch.where(searched[:, None], observer.evidence(responses, gain), -torch.inf)
+def barred(searched: Tensor) -> Tensor:
+    """What to add to evidence, (cases, lesions, height, width): minus infinity where nobody searches."""
+    return torch.where(searched, 0.0, -torch.inf)[:, None]
 
 
 def read_cases(
@@ -35,12 +35,11 @@ def read_cases(
         return version.images(cases.objects(gain), split, chunk, only=only)
 
     def unchanged(gains: Sequence[float], images: Tensor, searched: Tensor) -> Tensor:
-        responses = observer.respond(images)
-        return torch.stack([_decision(observer, responses, gain, searched) for gain in gains], 1)
+        return _decisions(observer, [observer.respond(images)] * len(gains), gains, searched)
 
     def by_linearity(without: Tensor, with_lesion: Tensor, searched: Tensor) -> Tensor:
         ends = observer.respond(without), observer.respond(with_lesion)
-        return torch.stack([_decision(observer, torch.lerp(*ends, gain), gain, searched) for gain in gains], 1)
+        return _decisions(observer, (torch.lerp(*ends, gain) for gain in gains), gains, searched)
 
     present, searched = cases.present, cases.regions.mask(version.task.device)
     found = searched.new_empty(len(present), len(gains), 3, dtype=torch.float32)
@@ -57,14 +56,17 @@ def read_cases(
     return found
 
 
-def _decision(observer: Observer, responses: Tensor, gain: float, searched: Tensor) -> Tensor:
-    maps = evidence_maps(observer, responses, gain, searched)
-    score, place = peaks(maps)
-    if observer.pooling == "mean":
-        # Far under the peak nothing counts, and a CPU's exp is slow there.
-        total = maps.flatten(1).sub_(score[:, None]).clamp_min_(-60).exp_().sum(1)
-        score = score + (total / searched.count_nonzero((1, 2)) / maps.shape[1]).log()
-    return torch.cat([score[:, None].float(), place], 1)
+def _decisions(observer: Observer, responses: Iterable[Tensor], gains: Sequence[float], searched: Tensor) -> Tensor:
+    bars, places, found = barred(searched), searched.count_nonzero((1, 2)) if observer.pooling == "mean" else None, []
+    for gain, each in zip(gains, responses, strict=True):
+        maps = observer.evidence(each, gain) + bars
+        score, place = peaks(maps)
+        if places is not None:
+            # Far under the peak nothing counts, and a CPU's exp is slow there.
+            total = maps.flatten(1).sub_(score[:, None]).clamp_min_(-60).exp_().sum(1)
+            score = score + (total / places / maps.shape[1]).log()
+        found.append(torch.cat([score[:, None], place], 1))
+    return torch.stack(found, 1)
 
 
 def peaks(maps: Tensor) -> tuple[Tensor, Tensor]:

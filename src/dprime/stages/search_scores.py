@@ -12,7 +12,7 @@ from dprime.formats import Settings, read_record, write_record
 from dprime.observers.scanning import Scanner
 from dprime.observers.scoring import validation_summary, write_scores
 from dprime.search.matching import trials_about
-from dprime.search.trials import Observer, evidence_maps, peaks, run_trials
+from dprime.search.trials import Observer, barred, peaks, run_trials
 from dprime.search.version import SearchVersion
 from dprime.statistics.search import Trials, best_pc
 from dprime.training.weights import load_network
@@ -69,7 +69,7 @@ def _pictures(observer: Observer, version: SearchVersion, test: Trials, threshol
             cases = version.task.cases("test", chunk, version.task.chunk)
             image = version.images(cases.objects(), "test", chunk, only=slice(place, place + 1))
             searched = cases.regions.mask(image.device)[place : place + 1]
-            maps = evidence_maps(observer, observer.respond(image), 1.0, searched)
+            maps = observer.evidence(observer.respond(image), 1.0) + barred(searched)
             pictures = {
                 "image": image[0],
                 "map": maps[0].amax(0),
