@@ -104,7 +104,7 @@ def test_snakemakes_own_report_works(finished):
 
 def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fresh):
     output = fresh("run", "results/quick/figures/gabor_channels.pdf", "--profile", "profiles/workstation")
-    assert int(re.search(r"Provided resources: mem_mb=(\d+)", output)[1]) < psutil.virtual_memory().total / 1e6
+    assert int(re.search(r"resources: mem_mb=\D*(\d+)", output)[1]) < psutil.virtual_memory().total / 1e6
     assert [path.name for path in (fresh.folder / "results/quick/work/steps").iterdir()] == ["figures"]
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 
