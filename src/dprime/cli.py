@@ -6,6 +6,7 @@ import typer
 
 from dprime.commands.evaluate import evaluate
 from dprime.commands.mrmc import mrmc
+from dprime.commands.plan import clean, plan
 from dprime.commands.read import read
 from dprime.commands.roc import roc
 from dprime.commands.workflow import init, run
@@ -17,7 +18,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+for command in (run, plan, clean):  # they take Snakemake's options
+    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(command)
 app.command()(init)
 app.command()(roc)
 app.command()(evaluate)

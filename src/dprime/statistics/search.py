@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from dprime.statistics.rates import wilson
 
 Values = NDArray[np.float64]
 RESAMPLES = 1000
+GROUPS_AT_ONCE = 250  # so that memory does not grow with the cases
 
 
 @dataclass
@@ -55,22 +55,25 @@ def best_pc(trials: Trials) -> tuple[Values, Values]:
     return np.array(pcs), np.array(thresholds)
 
 
-def proportion_correct(trials: Trials, thresholds: Values, weights: NDArray[Any] | None = None) -> Values:
-    """The mean of the hit rate and the correct rejection rate, at each gain, for each row of `weights` on cases."""
-    weights = np.ones(len(trials.labels)) if weights is None else weights
+def proportion_correct(trials: Trials, thresholds: Values) -> Values:
+    """The mean of the hit rate and the correct rejection rate, at each gain."""
     correct = (trials.scores > thresholds) == trials.labels[:, None]
-    rates = [
-        weights[..., among] @ correct[among].astype(weights.dtype) / weights[..., among].sum(-1, keepdims=True)
-        for among in (trials.labels == 0, trials.labels == 1)
-    ]
-    return np.asarray((rates[0] + rates[1]) / 2, np.float64)
+    return (correct[trials.labels == 0].mean(0) + correct[trials.labels == 1].mean(0)) / 2
 
 
 def resampled_pc(trials: Trials, thresholds: Values) -> Values:
     """A Poisson bootstrap over groups. A group's weights depend on its number alone, so observers are paired."""
-    weights = np.random.default_rng(0).poisson(1, (trials.groups.max() + 1, RESAMPLES)).astype(np.float32)
+    random, correct = np.random.default_rng(0), (trials.scores > thresholds) == trials.labels[:, None]
+    # For each class: its correct cases at each gain, and last, all its cases.
+    sums = np.zeros((2, RESAMPLES, len(thresholds) + 1), np.float32)
+    counted = np.column_stack([correct, np.ones(len(correct))]).astype(np.float32)
+    for first in range(0, trials.groups.max() + 1, GROUPS_AT_ONCE):
+        weights = random.poisson(1, (GROUPS_AT_ONCE, RESAMPLES)).astype(np.float32)
+        for label in (0, 1):
+            among = (trials.labels == label) & (trials.groups >= first) & (trials.groups < first + GROUPS_AT_ONCE)
+            sums[label] += weights[trials.groups[among] - first].T @ counted[among]
     with np.errstate(invalid="ignore"):  # a resample of a very small set may lack a class
-        return proportion_correct(trials, thresholds, weights[trials.groups].T)
+        return np.asarray((sums[..., :-1] / sums[..., -1:]).mean(0), np.float64)
 
 
 def pc_interval(pc: float, resamples: Values, labels: NDArray[np.int64]) -> tuple[float, float]:
