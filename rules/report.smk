@@ -27,6 +27,7 @@ rule write_report:
         figures=expand(rules.publish_figure.output.png, name=PLAN.figures),
     output:
         report(f"{RESULTS}/report.html", category="Findings"),
+        f"{RESULTS}/provenance.json",
     log:
         f"{RESULTS}/logs/write_report.log",
     benchmark:

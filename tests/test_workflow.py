@@ -97,6 +97,16 @@ def test_a_restyled_figure_retrains_nothing(finished):
     assert set(rules) == {"draw_figures", "withdraw_outdated", "publish_figure", "write_report", "all", "total"}
 
 
+def test_the_tables_alone_give_the_same_result_figures(finished, tmp_path):
+    results = finished.folder / "results/smoke"
+    shutil.copytree(results / "tables", tmp_path / "tables")
+    shutil.copy(results / "provenance.json", tmp_path)
+    finished("redraw", tmp_path, "--output", tmp_path / "again")
+    redrawn = list((tmp_path / "again").glob("*.png"))
+    assert {"auc_by_length", "image_spectra", "auc_by_blocks", "search_noise_curves"} < {file.stem for file in redrawn}
+    assert [file.name for file in redrawn if file.read_bytes() != (results / "figures" / file.name).read_bytes()] == []
+
+
 def test_snakemakes_own_report_works(finished):
     finished("run", "--report", "workflow.html", *SMOKE)
     assert "auc_by_length" in (finished.folder / "workflow.html").read_text()
@@ -143,6 +153,20 @@ def test_the_study_in_the_usage_page_runs_with_repeats(fresh):
     ]
     assert noise[0.1] > noise[1.0]
     assert (fresh.folder / "results/smoke/figures/noise_level_auc.png").exists()
+
+
+@pytest.mark.slow
+def test_the_studies_past_the_papers_reach_the_report(fresh):
+    fresh("run", *SMOKE, "studies=[task_aware, distribution_shift]")
+    tradeoffs, alarms = fresh.table("tradeoffs"), fresh.table("false_alarms").query("study == 'distribution_shift'")
+    assert set(tradeoffs.query("detection_weight == 1")["against"]) == {"lr", "best_lr", "mse_only"}
+    assert alarms["images"].value_counts().to_dict() == {"hr": 6, "lr": 6, "srcnn": 6}
+    psnr = fresh.table("fidelity").query("shift == 'more_blur'").set_index("images")["psnr"]
+    assert tradeoffs.query("shift == 'more_blur'")["psnr_change"].tolist() == pytest.approx(
+        [psnr["srcnn"] - psnr["lr"]] * 2
+    )
+    page = (fresh.folder / "results/smoke/report.html").read_text()
+    assert "AUC against the best LR observer found" in page and "figures/distribution_shift_worst_cases.pdf" in page
 
 
 def search_example(heading):

@@ -5,9 +5,11 @@ import sys
 import typer
 
 from dprime.commands.evaluate import evaluate
+from dprime.commands.export import export
 from dprime.commands.mrmc import mrmc
 from dprime.commands.plan import clean, plan
 from dprime.commands.read import read
+from dprime.commands.redraw import redraw
 from dprime.commands.roc import roc
 from dprime.commands.workflow import init, run
 from dprime.errors import DprimeError
@@ -18,13 +20,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run, plan, clean):  # they take Snakemake's options
+for command in (run, plan, clean, export):  # they take Snakemake's options
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(command)
 app.command()(init)
 app.command()(roc)
 app.command()(evaluate)
 app.command()(read)
 app.command()(mrmc)
+app.command()(redraw)
 
 
 def main() -> None:

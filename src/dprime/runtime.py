@@ -94,11 +94,12 @@ class Job:
         }
         discard(folder)
         folder.mkdir(parents=True)
+        function = resolve_name(step["function"])  # first: importing is not part of the step's time
         checkpoints = Checkpoints(saved)
         try:
             cores = resolve_name("dprime.devices:a_core_to_an_item") if step["same_on_any_cores"] else nullcontext
             with checkpointing(checkpoints), cores():
-                resolve_name(step["function"])(step["settings"], folder, **inputs)
+                function(step["settings"], folder, **inputs)
             seal(folder, **facts, seconds=checkpoints.seconds, hardware=hardware())
         except BaseException:
             discard(folder)

@@ -38,7 +38,7 @@ def exchange(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(format="npy", spoil=lambda images: images):
-        export_images(settings(format=format))
+        export_images(load_config(settings(format=format)))
         for file in Path("out").glob("*/lr/*"):
             images = bicubic(torch.from_numpy(READ[format](file).copy()), (32, 32)).numpy()
             target = file.parents[1] / "restored" / file.name

@@ -65,7 +65,7 @@ def evaluate(
     names = name or _names(absent if len({*absent}) == len(absent) else present)
     if not len(absent) == len(present) == len(names) == len({*names}):
         raise DprimeError("Give --absent, --present and any --name once for each version, and no name twice.")
-    files = {"case_axis": case_axis, "dtype": dtype, "shape": shape and _numbers("--shape", shape, int, (2, 3))}
+    files = {"case_axis": case_axis, "dtype": dtype, "shape": shape and numbers_in("--shape", shape, int, (2, 3))}
     of_versions = {}
     for key, values in {"cases": cases, "offset": offset, "slope": slope, "pixel": pixel}.items():
         if values and len(values) not in (1, len(names)):
@@ -81,7 +81,7 @@ def evaluate(
         disc=disc,
         contrast=contrast,
         learn_signal=learn_signal,
-        centres=[_numbers("--centre", each, float, (2,)) for each in centre or []],
+        centres=[numbers_in("--centre", each, float, (2,)) for each in centre or []],
         size=size,
         observers=observer or (),
         paired=paired,
@@ -115,7 +115,7 @@ def _names(paths: Sequence[str]) -> list[str]:
     return list(next((column for column in columns if len({*column}) == len(paths)), paths))
 
 
-def _numbers(option: str, text: str, kind: type, counts: tuple[int, ...]) -> Any:
+def numbers_in(option: str, text: str, kind: type, counts: tuple[int, ...]) -> Any:
     try:
         if len(numbers := tuple(map(kind, re.split("[,x]", text)))) in counts:
             return numbers

@@ -1,14 +1,25 @@
 """`dprime export`: the lr images, for a restorer that runs elsewhere."""
 
+from typing import TYPE_CHECKING
+
+import typer
+
+from dprime.commands.settings import configured
 from dprime.errors import DprimeError
-from dprime.formats import Settings
+
+if TYPE_CHECKING:
+    from dprime.config.schema import Config
 
 
-def export_images(settings: Settings) -> None:
+def export(context: typer.Context) -> None:
+    """Write the lr images that `external` restorers must restore. Takes --config and --configfile, as `run` does."""
+    export_images(configured(context.args))
+
+
+def export_images(config: "Config") -> None:
     import torch
     from rich.progress import track
 
-    from dprime.config.load import load_config
     from dprime.plan.adjustments import external_restorers
     from dprime.plan.chain import Chain
     from dprime.plan.conditions import conditions
@@ -16,7 +27,7 @@ def export_images(settings: Settings) -> None:
     from dprime.registry import build
     from dprime.simulation.task import Task
 
-    config, wanted = load_config(settings), {}
+    wanted = {}
     for study in config.studies:
         for condition in conditions(config, study):
             if condition.images in external_restorers(condition.settings, study):

@@ -4,16 +4,12 @@ import os
 import shutil
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from dprime.commands.workflow import with_local_config
-from dprime.errors import DprimeError
+from dprime.commands.settings import plan_of
 from dprime.progress import duration, size
-
-if TYPE_CHECKING:
-    from dprime.plan.jobs import Plan
 
 
 def plan(context: typer.Context) -> None:
@@ -21,7 +17,7 @@ def plan(context: typer.Context) -> None:
     from dprime.plan.costs import JOB_SECONDS, disk_bytes, seconds
     from dprime.work.run import bytes_in, check_disk, finished_steps, free_bytes, unused_paths
 
-    planned = _planned(context.args)
+    planned = plan_of(context.args)
     finished = finished_steps(planned)
     rows: dict[str, list[float]] = defaultdict(lambda: [0] * 6)
     for job in planned.jobs.values():
@@ -55,7 +51,7 @@ def clean(context: typer.Context, yes: Annotated[bool, typer.Option("--yes", hel
     """Delete the work that the settings in force do not use. Takes --config and --configfile, as `run` does."""
     from dprime.work.run import alone, bytes_in, unused_paths
 
-    planned = _planned(context.args)
+    planned = plan_of(context.args)
     if not Path(planned.work).exists():
         return print(f"There is nothing in {planned.work}.")
     with alone(planned):
@@ -68,21 +64,3 @@ def clean(context: typer.Context, yes: Annotated[bool, typer.Option("--yes", hel
             for path in sorted(unused, key=Path.is_dir):  # seals go before their folders
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             print("Deleted.")
-
-
-def _planned(given: list[str]) -> "Plan":
-    """From a command line that Snakemake's own parser reads, so that it means what it does to `run`."""
-    from snakemake.cli import get_argument_parser, parse_config  # type: ignore[import-untyped]
-
-    from dprime.config.load import load_config, read_yaml
-    from dprime.config.nested import merged
-    from dprime.plan.jobs import Plan
-
-    arguments, unknown = get_argument_parser().parse_known_args(with_local_config(given))
-    if stray := [*unknown, *arguments.targets, *["--directory"] * bool(arguments.directory)]:
-        raise DprimeError(f"{stray[0]!r} means nothing here. Settings follow --config, or are in a --configfile.")
-    try:
-        settings = parse_config(arguments.config)
-    except ValueError as error:
-        raise DprimeError(str(error)) from None
-    return Plan(load_config(merged({}, *(read_yaml(Path(file)) for file in arguments.configfile or ()), settings)))

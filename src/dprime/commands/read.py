@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from dprime.commands.evaluate import _numbers
-from dprime.commands.plan import _planned
+from dprime.commands.evaluate import numbers_in
+from dprime.commands.settings import plan_of
 from dprime.errors import DprimeError
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def read(
         if not len(absent or ()) == len(present or ()) == len(names) == len({*names}):
             raise DprimeError("Each version needs --absent and --present, and with several, its own name by --images.")
         versions = dict(zip(names, zip(absent or (), present or (), strict=True), strict=True))
-        files = {"case_axis": case_axis, "shape": shape and _numbers("--shape", shape, int, (2, 3)), "dtype": dtype}
+        files = {"case_axis": case_axis, "shape": shape and numbers_in("--shape", shape, int, (2, 3)), "dtype": dtype}
         folder = _from_files(_folder(name or study), versions, signal, files, Design(**given))
     elif is_folder:
         folder = Path(study)
@@ -132,13 +132,13 @@ def _from_run(
 
     if unpaired := [each for each in where if "=" not in each]:
         raise DprimeError(f"--where takes variable=value, not {unpaired[0]!r}.")
-    config = (plan := _planned(settings)).config
+    config = (plan := plan_of(settings)).config
     if study not in config.designs:
         if (READINGS / study / "record.json").exists():
             return READINGS / study
         raise DprimeError(not_among("study", study, config.designs))
     if study not in config.studies:
-        plan = _planned([*settings, f"studies=[{study}]"])
+        plan = plan_of([*settings, f"studies=[{study}]"])
     variables, versions = chosen_versions(plan, study, images, dict(each.split("=", 1) for each in where))
     parts = [config.preset, study, *map(str, variables.values()), *["2afc"] * (design.method == "2afc")]
     folder = _folder(name or re.sub(r"[^\w.-]", "_", "-".join(parts)))

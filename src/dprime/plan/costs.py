@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from dprime.chunks import CHUNK
 from dprime.formats import Settings
 from dprime.plan.steps import Step
 
@@ -58,6 +59,8 @@ def _products(network: Settings) -> float:
     """Multiplications for each pixel of an input."""
     if network["kind"] == "mask_rcnn":
         return 3e5
+    if network["kind"] in ("bicubic", "wiener", "external"):
+        return 200
     filters = network["filters"]
     if network["kind"] == "resnet":
         return sum(18 * filters + 18 * blocks * (filters / network["stride"]) ** 2 for blocks in network["blocks"])
@@ -69,7 +72,12 @@ def _products(network: Settings) -> float:
 
 def _restoring(step: Step, pixels: float) -> Work:
     if isinstance(restorer := step.inputs.get("restorer"), Step):
-        yield pixels * _products(restorer.settings["network"]), NETWORK_PRODUCTS
+        yield pixels * _products(_network(restorer)), NETWORK_PRODUCTS
+
+
+def _network(restorer: Step) -> Settings:
+    start = restorer.inputs.get("start")
+    return _network(start) if isinstance(start, Step) else restorer.settings["network"]
 
 
 def _simulating(step: Step, images: float, side: int) -> Work:
@@ -122,8 +130,17 @@ def _images(step: Step) -> Work:
 
 def _restorer(step: Step) -> Work:
     network, area = step.settings["network"], _area(step.settings["task"]["background"])
+    if not network.get("training"):
+        yield 2, FIXED
+        return
     yield from _training(network, area)
     yield from _simulating(step, _seen(network) / (4 if network["training"]["patch"] else 1), round(2 * area**0.5))
+
+
+def _task_aware(step: Step) -> Work:
+    images = CHUNK * step.settings["detection"]["steps"]
+    yield 2 * images * _area(step.settings["task"]["background"]), SIMULATED_PIXELS
+    yield 3 * images * (step.settings["crop"] + 8) ** 2 * _products(_network(step)), NETWORK_PRODUCTS
 
 
 def _linear_observers(step: Step) -> Work:
@@ -196,6 +213,7 @@ WORK: dict[str, Callable[[Step], Work]] = {
     "search_images:measure_version": _search_version,
     "restorers:train_restorer": _restorer,
     "search_restorers:train_search_restorer": _search_network,
+    "task_aware:train_task_aware": _task_aware,
     "linear_observers:train_linear_observers": _linear_observers,
     "search_observers:fit_scanners": lambda _: iter([(0.1, FIXED)]),
     "network_observers:train_network_observers": _network_observer,

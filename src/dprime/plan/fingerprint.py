@@ -59,12 +59,12 @@ def _read(module: str) -> tuple[str, list[str]]:
             names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
-    return digest(_plain(tree)), [name for name in names if name.startswith("dprime.") and _file(name).is_file()]
+    return digest(plain(tree)), [name for name in names if name.startswith("dprime.") and _file(name).is_file()]
 
 
-def _plain(node: Any) -> Any:
+def plain(node: Any) -> Any:
     """A syntax tree as data. Its text, from `ast.dump` or `ast.unparse`, varies with Python's version."""
     if isinstance(node, ast.AST):
-        fields = {name: _plain(value) for name, value in ast.iter_fields(node) if value is not None and value != []}
+        fields = {name: plain(value) for name, value in ast.iter_fields(node) if value is not None and value != []}
         return [type(node).__name__, fields]
-    return [_plain(each) for each in node] if isinstance(node, list) else repr(node)
+    return [plain(each) for each in node] if isinstance(node, list) else repr(node)

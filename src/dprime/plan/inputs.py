@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dprime.errors import DprimeError
 from dprime.formats import Settings
-from dprime.plan.steps import digest
+from dprime.plan.fingerprint import digest, plain
 from dprime.plugins import source_file
 
 
@@ -72,4 +72,4 @@ def _code(file: Path, root: Path | None, seen: set[Path]) -> list[str]:
             base = (file.parents[node.level - 1] if node.level else root).joinpath(*(node.module or "").split("."))
             modules += [base, *(base / each.name for each in node.names)]
     imported = [each for module in modules for each in (Path(f"{module}.py"), module / "__init__.py") if each.is_file()]
-    return [digest(ast.unparse(tree)), *(code for each in imported for code in _code(each, root, seen))]
+    return [digest(plain(tree)), *(code for each in imported for code in _code(each, root, seen))]

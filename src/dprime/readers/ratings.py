@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dprime.errors import DprimeError
-from dprime.readers.scores import _labels
+from dprime.readers.scores import labels_of
 from dprime.readers.table import Table, opened_table
 from dprime.statistics.jackknife import Merit, Whole, jackknife_auc
 
@@ -41,7 +41,7 @@ def read_ratings(path: Path) -> Rated:
                 f"it has {len(treatments)} treatments, {len(readers)} readers and {len(cases)} cases. The limits are "
                 f"{MOST_TREATMENTS} treatments, and {MOST_CELLS:,} for the three multiplied."
             )
-        truth, cell = _labels(cells["truth"], table.lines), treatment * len(readers) + reader
+        truth, cell = labels_of(cells["truth"], table.lines), treatment * len(readers) + reader
         for name, values in (("truth", truth), ("cluster", cluster)):
             if lines := _clash(table, case, values):
                 raise DprimeError(f"{lines} give one case two values of {name!r}. Each case needs a name of its own.")

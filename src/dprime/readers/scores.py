@@ -32,7 +32,7 @@ def read_scores(path: Path) -> ScoreTable:
         scores, cases = {}, None
         for index, (name, cells) in enumerate(table.columns, 1):
             if name.lower() == "label":
-                labels = _labels(cells, table.lines)
+                labels = labels_of(cells, table.lines)
             elif name.lower() in CASES:
                 cases = _cases(name, cells, table.lines)
                 notes.append(
@@ -54,7 +54,9 @@ def read_cases(path: Path) -> list[list[str]]:
         name = next((name for name in (*CASES, "patient") if name in columns), None)
         if name is None:
             raise DprimeError("there is no column 'case' beside 'label'.")
-        rows = list(zip(_labels(columns["label"], table.lines), _cases(name, columns[name], table.lines), strict=True))
+        rows = list(
+            zip(labels_of(columns["label"], table.lines), _cases(name, columns[name], table.lines), strict=True)
+        )
     return [[case for label, case in rows if label == wanted] for wanted in (0, 1)]
 
 
@@ -64,7 +66,7 @@ def _cases(name: str, cells: list[str], lines: list[int]) -> list[str]:
     return [cell.casefold() for cell in cells]
 
 
-def _labels(cells: list[str], lines: list[int]) -> NDArray[np.int64]:
+def labels_of(cells: list[str], lines: list[int]) -> NDArray[np.int64]:
     meanings = {}
     for cell in dict.fromkeys(cells):
         if (meaning := LABELS.get(re.sub(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$", "", cell.lower()))) is None:

@@ -6,6 +6,7 @@ from typing import Any
 from dprime.config.load import load_config
 from dprime.config.nested import look_up
 from dprime.config.schema import Config
+from dprime.figures.catalogue import TABLES
 from dprime.formats import Settings
 from dprime.plan.conditions import observer_group, study_settings
 from dprime.plan.jobs import Plan
@@ -55,8 +56,18 @@ def report_content(plan: Plan) -> Settings:
     return {
         "config": config.model_dump(mode="json"),
         "studies": studies,
+        "redrawn": {
+            figure.name: step.settings | {"rows": [_without_steps(row) for row in step.settings["rows"]]}
+            for study in plan.studies.values()
+            for figure, step in study.figures.items()
+            if figure.needs == TABLES and "own_images" not in figure.draw  # whose pictures are in no table
+        },
         "jobs": [[job.stage, job.name] for job in plan.jobs.values()],
     }
+
+
+def _without_steps(row: Settings) -> Settings:
+    return {key: value for key, value in row.items() if key != "steps"}
 
 
 def _notes(settings: Settings, study: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""One self-contained HTML page."""
+"""One self-contained HTML page, and the record of how its results were made."""
 
 import base64
 import json
@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dprime.formats import Settings
+from dprime.formats import Settings, write_json
 from dprime.progress import duration
 from dprime.provenance import commit, versions
 from dprime.report.findings import findings
@@ -37,6 +37,13 @@ def write_report(content: Settings, page: Path) -> None:
         "number": lambda text, form: format(float(text), form).replace("-", "−") if text else "",
         "picture": lambda name: base64.b64encode((results / "figures" / f"{name}.png").read_bytes()).decode(),
     }
+    provenance = {
+        "written": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        "commit": commit(),
+        "versions": versions(),
+        "stages": _usage(results, content["jobs"]),
+    }
+    write_json(results / "provenance.json", provenance | {"config": content["config"], "figures": content["redrawn"]})
     text = environment.get_template("report.html").render(
         **content,
         tables={
@@ -44,10 +51,7 @@ def write_report(content: Settings, page: Path) -> None:
             for name in ("claims", "detection", "fidelity", "comparisons", "published", "search", "readers")
         },
         findings=findings(results / "tables"),
-        stages=_usage(results, content["jobs"]),
-        versions=versions(),
-        commit=commit(),
-        written=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        **provenance,
         settings=yaml.safe_dump(content["config"], sort_keys=False, default_flow_style=None, width=100),
     )
     page.write_text(text, encoding="utf-8")
@@ -55,11 +59,11 @@ def write_report(content: Settings, page: Path) -> None:
 
 def _usage(results: Path, jobs: list[list[str]]) -> dict[str, dict[str, Any]]:
     """Jobs, seconds and hardware by stage, from beside the logs. A deleted log is counted as unknown."""
-    stages: dict[str, dict[str, Any]] = defaultdict(lambda: {"jobs": 0, "seconds": 0.0, "hardware": set()})
+    stages: dict[str, dict[str, Any]] = defaultdict(lambda: {"jobs": 0, "seconds": 0.0, "hardware": []})
     for stage, name in jobs:
         path = results / "logs" / stage / f"{name}.json"
         usage = json.loads(path.read_bytes()) if path.exists() else {"seconds": 0, "hardware": "unknown (log deleted)"}
         stages[stage]["jobs"] += 1
         stages[stage]["seconds"] += usage["seconds"]
-        stages[stage]["hardware"].add(usage["hardware"])
+        stages[stage]["hardware"] = sorted({*stages[stage]["hardware"], usage["hardware"]})
     return stages

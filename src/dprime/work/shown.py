@@ -13,7 +13,7 @@ def withdraw(stamp: Path, files: Mapping[str, str]) -> None:
     results = stamp.parents[3]
     for earlier in list(stamp.parent.glob("*.json")):
         listed = json.loads(earlier.read_bytes())["files"]
-        for name in ["report.html", *(name for name in listed if listed[name] != files.get(name))]:
+        for name in ["report.html", "provenance.json", *(name for name in listed if listed[name] != files.get(name))]:
             target = results / "work/previous" / name
             target.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
