@@ -1,3 +1,5 @@
+import locale
+
 import h5py
 import nibabel
 import numpy as np
@@ -54,7 +56,9 @@ def write_dicom(path, images, series="1.2.3"):
         writer.KeepOriginalImageUIDOn()
         writer.SetImageIO("GDCMImageIO")
         writer.SetFileName(str(path / f"IM{series[-1]}{7 * number % 12}"))
+        before = locale.setlocale(locale.LC_ALL)
         writer.Execute(image)
+        locale.setlocale(locale.LC_ALL, before)  # the writer leaves the process in ASCII
 
 
 def write_itk(path, images, packed=False):

@@ -16,7 +16,7 @@ from dprime.tables.readings import InForce, Model, read_panels
 def add_readers(settings: Settings, output: Path, *, evaluated: Path, checks: Sequence[Path]) -> None:
     def in_force(version: Settings) -> InForce:
         name, variables = version["images"], version["variables"]
-        scores = pd.read_csv(scores_file(evaluated, variables["region"], name), float_precision="round_trip")
+        scores = pd.read_csv(scores_file(evaluated, variables["region"], name))
         models = [Model(each, variables, scores[each].to_numpy()) for each in scores.columns.drop(["label", "case"])]
         return InForce(models, [first for first in settings["images"][:1] if first != name])
 

@@ -111,7 +111,7 @@ def _simulated(settings: Settings, folders: dict[str, Path], results: Results, v
     found = InForce(references={"hr": ["lr"], "lr": []}.get(version["images"], ["lr", "hr"]))
     for row, outcome in zip((row for row in settings["rows"] if row["repeat"] == 0), results.outcomes, strict=True):
         if (steps := row["steps"])["images"] == version["key"]:
-            table = pd.read_csv(folders[steps["scores"]] / "scores.csv", float_precision="round_trip")
+            table = pd.read_csv(folders[steps["scores"]] / "scores.csv")
             flags = outcome.search, outcome.learned, outcome.from_random_weights
             found.models.append(Model(outcome.observer, outcome.variables, table[outcome.column].to_numpy(), *flags))
             found.learned = "restorer" not in steps or read_record(folders[steps["restorer"]]).get("learned", True)
