@@ -57,17 +57,13 @@ def report_content(plan: Plan) -> Settings:
         "config": config.model_dump(mode="json"),
         "studies": studies,
         "redrawn": {
-            figure.name: step.settings | {"rows": [_without_steps(row) for row in step.settings["rows"]]}
+            figure.name: step.settings
             for study in plan.studies.values()
             for figure, step in study.figures.items()
             if figure.needs == TABLES and "own_images" not in figure.draw  # whose pictures are in no table
         },
         "jobs": [[job.stage, job.name] for job in plan.jobs.values()],
     }
-
-
-def _without_steps(row: Settings) -> Settings:
-    return {key: value for key, value in row.items() if key != "steps"}
 
 
 def _notes(settings: Settings, study: str) -> Iterator[str]:
