@@ -1,9 +1,10 @@
 # Each target builds .venv on first use. Pass Snakemake's options as: make run ARGS="--config preset=gpu"
 PYTHON ?= python3
+PRESET ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint bench reference
+.PHONY: run test test-slow lint bench reference publish
 
 run: $(READY)
 	$(BIN)/dprime run $(ARGS)
@@ -28,6 +29,13 @@ bench: $(READY)
 reference: $(READY)
 	$(BIN)/python -m dprime.config.reference > docs/settings.md
 	$(BIN)/python -m dprime.reference > docs/api.md
+
+STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift
+publish: $(READY)
+	$(BIN)/dprime run --config preset=$(PRESET) 'studies=[$(STUDIES)]'
+	rm -rf results/reference && mkdir -p results/reference/figures
+	cp -r results/$(PRESET)/tables results/$(PRESET)/provenance.json results/reference/
+	cp results/$(PRESET)/figures/*.png results/reference/figures/
 
 $(READY): pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """The `dprime` command."""
 
+import gc
 import sys
 
 import typer
@@ -31,6 +32,7 @@ app.command()(redraw)
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # otherwise half of the time to read a large table goes into collecting
     try:
         app()
     except (DprimeError, OSError) as error:

@@ -88,14 +88,14 @@ def test_a_gabor_channel_passes_one_octave_about_its_frequency():
 def test_merged_moments_equal_one_pass_moments(seed):
     random = np.random.default_rng(seed)
     size = int(random.choice([3, 600]))
-    vectors = (50 + 1e-3 * random.normal(size=(2400, size))).astype(np.float32)  # raw sums would cancel
-    parts = [torch.from_numpy(part) for part in np.split(vectors, np.sort([0, 1, *random.integers(2400, size=5)]))]
+    vectors = (50 + 1e-3 * random.normal(size=(8000, size))).astype(np.float32)  # raw sums would cancel
+    parts = [torch.from_numpy(part) for part in np.split(vectors, np.sort([0, 1, *random.integers(8000, size=5)]))]
     merged, streamed = Moments(size), Moments(size)
     for part in parts:
         merged.merge(Moments(size).add(part))
         streamed.add(part)
     for moments in (merged, streamed):
-        assert moments.count == 2400
+        assert moments.count == 8000
         np.testing.assert_allclose(moments.mean, vectors.astype(float).mean(0), rtol=1e-14)
         np.testing.assert_allclose(moments.covariance, np.cov(vectors.astype(float).T), rtol=0, atol=1e-16)
 

@@ -9,7 +9,8 @@ from torch import Tensor
 from dprime.errors import DprimeError
 
 BLOCK = 512  # rows of the scatter matrix that a GPU updates at a time
-ROWS = 1000  # images gathered for an update: with fewer, moving the matrix takes as long as the products
+# Images are gathered for an update. With few, moving the matrix and waking threads take as long as the products.
+GATHERED_IMAGES, GATHERED_VALUES = 2000, 2**22
 
 
 class Moments:
@@ -25,7 +26,8 @@ class Moments:
         self.mean = torch.zeros(size, dtype=torch.float64, device=device)
         # Symmetric, so only the blocks on and above the diagonal are computed.
         self._scatter = self.mean.new_zeros(size, size)
-        self._waiting: list[Tensor] = []
+        self._rows = self.mean.new_empty(min(20_000, max(GATHERED_IMAGES, GATHERED_VALUES // size)), size)
+        self._waiting = 0
 
     @property
     def covariance(self) -> Tensor:
@@ -35,16 +37,16 @@ class Moments:
         return upper.add_(upper.triu(1).T).div_(self.count - 1)
 
     def add(self, images: Tensor) -> "Moments":
-        if len(images):
-            vectors = images.detach().flatten(1).to(self.mean)
-            mean = vectors.mean(0)
-            self._add_products(torch.cat([vectors - mean, self._shift_to(mean, len(vectors))]))
+        for part in images.detach().flatten(1).split(len(self._rows)) if len(images) else ():
+            rows = self._next_rows(len(part)).copy_(part)
+            rows -= (mean := rows.mean(0))
+            self._next_rows(1).copy_(self._shift_to(mean, len(part)))
         return self
 
     def merge(self, other: "Moments") -> "Moments":
         if other.count:
             self._scatter += other._flushed()
-            self._add_products(self._shift_to(other.mean, other.count))
+            self._next_rows(1).copy_(self._shift_to(other.mean, other.count))
         return self
 
     def _shift_to(self, mean: Tensor, count: int) -> Tensor:
@@ -54,14 +56,16 @@ class Moments:
         self.mean, self.count = self.mean + gap * (count / total), total
         return between
 
-    def _add_products(self, rows: Tensor) -> None:
-        self._waiting.append(rows)
-        if sum(map(len, self._waiting)) >= ROWS:
+    def _next_rows(self, count: int) -> Tensor:
+        """Room for rows whose outer products belong in the scatter matrix."""
+        if self._waiting + count > len(self._rows):
             self._flushed()
+        self._waiting += count
+        return self._rows[self._waiting - count : self._waiting]
 
     def _flushed(self) -> Tensor:
         if self._waiting:
-            rows, self._waiting = torch.cat(self._waiting), []
+            rows, self._waiting = self._rows[: self._waiting], 0
             if rows.device.type == "cpu":  # torch has no symmetric product
                 dsyrk(1, rows.numpy().T, beta=1, c=self._scatter.numpy().T, lower=True, overwrite_c=True)
             else:

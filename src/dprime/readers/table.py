@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 import warnings
 import zipfile
@@ -52,15 +51,20 @@ class Table:
                     f"the mark in {cells[marked[0]]!r} may be for decimals or for thousands. Save the column without "
                     "thousands marks",
                 )
-        values = np.empty(len(cells))
-        for index, cell in enumerate(cells):
-            try:
-                values[index] = value = float(cell.replace(",", ".").replace("−", "-"))
-            except ValueError:
-                value = math.nan
-            if math.isnan(value) or "_" in cell:  # Python reads 1_2 as 12
-                raise refuse(index, f"{cell!r} is not a number" if cell else "the value is missing")
+        plain = [cell.replace(",", ".").replace("−", "-") for cell in cells] if "," in text or "−" in text else cells
+        if (values := _floats(plain)) is None:
+            index = next(index for index, cell in enumerate(plain) if _floats([cell]) is None)
+            raise refuse(index, f"{cells[index]!r} is not a number" if cells[index] else "the value is missing")
         return values
+
+
+def _floats(cells: list[str]) -> NDArray[np.float64] | None:
+    """None unless all are numbers."""
+    try:
+        values = np.fromiter(map(float, cells), np.float64, len(cells))
+    except ValueError:
+        return None
+    return None if np.isnan(values).any() or "_" in "".join(cells) else values  # Python reads 1_2 as 12
 
 
 @contextmanager
