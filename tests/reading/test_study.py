@@ -271,3 +271,8 @@ def test_the_report_takes_forced_choice_alone_and_answers_that_are_left_out(make
     tables = environment.get_template("readers.html").module.reader_tables
     page = tables({"name": "s", "variables": []}, {"readers": read_table(".", "readers")})
     assert ("a &lt;b&gt; screen" in page, "are left out" in page) == (is_read, not is_read)
+
+
+def test_the_answers_that_format_1_wrote_are_still_read():
+    """Its scripted reader saw every square in `sharp`, and said no to all of `smooth`."""
+    assert rated(Path(__file__).parents[1] / "data/format_1/reading").aucs.value.tolist() == [[1], [0.5]]

@@ -25,7 +25,7 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
             axes.axhline(level[y], linestyle="-" if level["learned"] else ":", **style)
             continue
         # Versions often agree to within a marker, so each is nudged sideways.
-        nudge = 0.018 * np.ptp(place(ticks)) * (lines.index(images) - (len(lines) - 1) / 2)
+        nudge = 0.018 * (np.ptp(place(ticks)) or 1) * (lines.index(images) - (len(lines) - 1) / 2)
         at = place(part[x].to_numpy(float)) + nudge
         sns.lineplot(
             x=at,
