@@ -197,3 +197,12 @@ def test_the_spectrum_and_the_transfer_are_those_of_the_blur():
     assert [row["nps"] for row in rows] == pytest.approx(9 * 0.25 * gain**2, rel=0.15)
     errors = (np.array([row["transfer"] for row in rows]) - gain) / [row["transfer_se"] for row in rows]
     assert 0.4 < errors.std() < 1.8 and rows[0]["transfer_se"] < 0.1
+
+
+def test_a_cho_with_a_known_signal_is_not_misled_by_a_smoothing_that_reshapes_it():
+    """The smoothing can be undone, so a Hotelling observer loses little."""
+    disc = np.hypot(*np.mgrid[-16:16, -16:16]) <= 2.5
+    images = np.random.default_rng(0).normal(size=(2, 200, 32, 32)) + [[[[0]]], [[[0.4]]]] * disc
+    smooth = ndimage.gaussian_filter(images, (0, 0, 3, 3))
+    (row,) = evaluate(*smooth, disc=5, observers=["lg_cho"]).detection
+    assert row["auc"] == pytest.approx(stats.norm.cdf(0.4 * (disc.sum() / 2) ** 0.5), abs=0.06)

@@ -41,3 +41,14 @@ def test_the_variance_is_that_between_studies_only_with_trainings_share():
     )  # a jackknife errs high
     trained = 0.049 / np.sqrt(0.049 + 10 * 2 / 160)  # d' with a mean difference from 160 cases a class
     assert np.mean([each.auc for each in found]) == pytest.approx(stats.norm.cdf(trained / 2**0.5), abs=0.01)
+
+
+def test_a_true_signal_gives_way_as_rarely_as_the_test_says(monkeypatch):
+    monkeypatch.setattr("dprime.statistics.cross_validation.RESHAPED", 0.1)
+    random, labels, signal = np.random.default_rng(0), np.repeat([0, 1], 8), np.array([1.0, 2, 0, -1])
+    mixing, blocks, gave_way = random.normal(size=(4, 4)), np.zeros(16, int), []
+    for _ in range(3000):
+        outputs = random.normal(size=(16, 4)) @ mixing + 3 * labels[:, None] * signal
+        known, learned = (hotelling(outputs, labels, blocks, each)(np.ones((1, 1))) for each in (signal, None))
+        gave_way.append(np.allclose(known, learned))
+    assert np.mean(gave_way) == pytest.approx(0.1, abs=0.015)

@@ -32,7 +32,7 @@ def psnr_against_auc(source: Source) -> Figure:
             axes.vlines(line["psnr"], line["auc_low"], line["auc_high"], color=style["color"], linewidth=1)
             mark_unlearned(axes, line["psnr"], line["auc"], line["learned"])
             for turn, row in enumerate(line.dropna(subset="detection_weight").itertuples()):
-                place, offset = (row.auc_high, 3) if turn % 2 == 0 else (row.auc_low, -10)
+                place, offset = (row.auc_high, 3) if turn % 2 else (row.auc_low, -10)
                 label = f"{row.detection_weight:g}"
                 axes.annotate(
                     label, (row.psnr, place), (0, offset), textcoords="offset points", ha="center", size="small"

@@ -6,6 +6,7 @@ from typing import Any
 from dprime.config.nested import merged, nested
 from dprime.formats import Settings
 from dprime.plan.conditions import VARIABLES
+from dprime.statistics.cross_validation import RESHAPED
 from dprime.words import name_of
 
 Rows = Sequence[Mapping[str, Any]]
@@ -112,6 +113,11 @@ def own_images_methods(
             "small sets, with each case wholly in one fold; their intervals add a jackknife estimate of the variance "
             "from training."
         )
+        if any((each["disc"] or each["signal"]) and not each["learn_signal"] for each in regions.values()):
+            parts.append(
+                "In a fold whose training cases had a mean difference of another shape than the known signal "
+                f"(Hotelling's T², p < {RESHAPED:g}), a CHO used that difference instead."
+            )
     if len(sizes) > 1:
         parts.append(_comparisons(f"Each version was compared with {next(iter(sizes))}", paired, margin))
     return " ".join(parts)
@@ -198,7 +204,7 @@ def _phrase(settings: Settings) -> str:
     if training := settings.get("training"):
         text += f", trained on {training['images']:,} images"
     if stage := settings.get("detection"):
-        text += f", and then on MSE − w log d′² for {name_of(stage['observer'])}, with w = {stage['weight']:g}"
+        text += f", and then on MSE − w d′² for {name_of(stage['observer'])}, with w = {stage['weight']:g}"
     if share := settings.get("internal_noise"):
         text += f", with internal noise of {share:g} times each channel's variance"
     return text

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dprime.statistics.delong import Placements, Values, placements
 
 FOLDS, MOST_BLOCKS, MOST_REPEATS = 5, 40, 20
+RESHAPED = 0.001  # the p under which a known signal is not the one in the images
 Numbers = NDArray[np.intp]
 Trainer = Callable[[Values], Values]  # from rows that flag the training blocks, to weights on the outputs
 
@@ -37,7 +38,13 @@ def block_counts(labels: Numbers, blocks: Numbers) -> Values:
 
 
 def hotelling(outputs: Values, labels: Numbers, blocks: Numbers, signal: Values | None) -> Trainer:
-    """K^-1 s, with K pooled over the classes, and s the signal's outputs or else the classes' mean difference."""
+    """K^-1 s, with K pooled over the classes, and s the signal's outputs or else the classes' mean difference.
+
+    A known signal gives way where the training cases show that their mean difference has another shape. Otherwise
+    K^-1 would boost what a smoothing has taken from signal and noise alike, and the AUC could fall under a half.
+    """
+    from scipy.special import fdtrc
+
     counts, size = block_counts(labels, blocks), outputs.shape[1]
     sums, products = np.empty((len(counts), 2, size)), np.empty((len(counts), size, size))
     for block in range(len(counts)):
@@ -48,10 +55,19 @@ def hotelling(outputs: Values, labels: Numbers, blocks: Numbers, signal: Values 
 
     def train(flags: Values) -> Values:
         totals = np.tensordot(flags, sums, 1)
-        means = totals / (flags @ counts)[..., None]
-        scatter = np.tensordot(flags, products, 1) - totals.transpose(0, 2, 1) @ means
-        difference = means[:, 1] - means[:, 0] if signal is None else np.broadcast_to(signal, (len(flags), size))
-        return np.linalg.solve(scatter + ridge, difference[..., None])[..., 0]
+        cases = flags @ counts
+        means = totals / cases[..., None]
+        scatter = np.tensordot(flags, products, 1) - totals.transpose(0, 2, 1) @ means + ridge
+        difference = means[:, 1] - means[:, 0]
+        if signal is None:
+            return np.linalg.solve(scatter, difference[..., None])[..., 0]
+        both = np.stack([difference, np.broadcast_to(signal, difference.shape)], -1)
+        learned, known = np.moveaxis(np.linalg.solve(scatter, both), -1, 0)
+        # Hotelling's T^2 test of the part of the mean difference that no multiple of the signal explains.
+        unexplained = (learned * difference).sum(1) - (learned @ signal) ** 2 / (known @ signal).clip(1e-300)
+        df = cases.sum(1) - size
+        f = df / max(1, size - 1) * cases.prod(1) / cases.sum(1) * unexplained
+        return np.where((fdtrc(size - 1, df, f) < RESHAPED)[:, None], learned, known)
 
     return train
 
