@@ -2,6 +2,8 @@
 PYTHON ?= python3
 PRESET ?= quick
 BIN := .venv/bin
+# A process to a core, each with one thread. The tests of one file share their fixtures, so they stay together.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 READY := .venv/.ready
 
 .PHONY: run test test-slow lint bench reference publish
@@ -10,10 +12,10 @@ run: $(READY)
 	$(BIN)/dprime run $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-slow: $(READY)
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

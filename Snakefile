@@ -27,6 +27,9 @@ rule all:
         "Finish"
 
 
+ask_for_one_gpu_only()
+
+
 onstart:
     begin_run()
 

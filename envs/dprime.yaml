@@ -3,19 +3,23 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - beautifulsoup4=4.14
   - filelock=4.2
+  - gdcm=3.2
   - h5py=3.16
   - huggingface_hub=1.32
+  - imagecodecs=2026.8
   - jinja2=3.1
   - matplotlib-base=3.11
   - nibabel=5.4
   - numpy=2.5
   - onnxruntime=1.24
-  - openpyxl=3.1
   - pandas=3.0
   - pillow=12.3
   - psutil=7.2
   - pydantic=2.14
+  - pydicom=3.0
+  - python-calamine=0.6
   - pytorch=2.13
   - pyyaml=6.0
   - rich=15.0

@@ -39,5 +39,5 @@ rule publish_figure:
         folder=lambda wildcards: PLAN.folder(PLAN.figures[wildcards.name]),
     message:
         "Publish {output.png}"
-    shell:
-        "(cp {params.folder:q}/figure.png {output.png:q} && cp {params.folder:q}/figure.pdf {output.pdf:q}) 2> {log:q}"
+    script:
+        "../workflow/scripts/publish_figure.py"

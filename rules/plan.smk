@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from dprime.config.load import load_config, read_yaml
+from dprime.config.load import load_config, user_settings
 from dprime.errors import DprimeError
 from dprime.plan.fingerprint import fingerprint
 from dprime.plan.jobs import Plan
@@ -15,9 +15,10 @@ from dprime.work.orders import announce
 from dprime.work.run import begin, void_receipts
 
 try:
-    for file in workflow.overwrite_configfiles:
-        read_yaml(Path(file))  # more strictly than Snakemake has
-    PLAN = Plan(load_config(config), root=workflow.modifier.modify_path("results", "output").removesuffix("results"))
+    SETTINGS = config
+    if workflow.modifier.is_main_snakefile():  # the files are read again, more strictly than Snakemake has
+        SETTINGS = user_settings(workflow.overwrite_configfiles, workflow.config_settings.config or {})
+    PLAN = Plan(load_config(SETTINGS), root=workflow.modifier.modify_path("results", "output").removesuffix("results"))
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
 
@@ -59,6 +60,14 @@ def job_title(wildcards):
 def growing(request):
     """Half as much again at each retry, as a job may have been killed for its memory or its time."""
     return lambda wildcards, attempt: round(request * 1.5 ** (attempt - 1))
+
+
+def ask_for_one_gpu_only():
+    """A site that names its GPU by `gres` would otherwise be asked for a second one by `gpu`, and refuse the job."""
+    for each in workflow.rules:
+        is_ours = each.module_globals is globals()
+        if is_ours and "gres" in each.resources and "gpu" in str(each.resources["gres"].raw):
+            each.resources["gpu"] = 0
 
 
 def begin_run():

@@ -14,6 +14,7 @@ rule withdraw_outdated:
         runtime=1,
     params:
         files=lambda wildcards: PLAN.shown(wildcards.part),
+        work=lambda wildcards: PLAN.names(wildcards.part),
     message:
         "Withdraw any {wildcards.part} of other settings"
     script:

@@ -27,7 +27,7 @@ _PUBLIC = {
     "gabor_channels": "observers.gabor",
     "ResNetObserver": "observers.resnet",
     "evaluate": "evaluation.api",
-    "open_stack": "readers.stacks",
+    "open_stack": "readers.image_files",
     "roc": "statistics.roc",
     "compare": "statistics.comparison",
 }

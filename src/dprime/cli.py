@@ -1,6 +1,7 @@
 """The `dprime` command."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -33,6 +34,8 @@ app.command()(redraw)
 
 def main() -> None:
     gc.set_threshold(200_000)  # otherwise half of the time to read a large table goes into collecting
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name in a user's table may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (DprimeError, OSError) as error:

@@ -6,24 +6,42 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _CORES = ContextVar("cores", default=1)  # that `ahead` has on a CPU
+_BACKENDS: Any = torch.backends
+_PRECISIONS = (_BACKENDS.cuda.matmul, _BACKENDS.cudnn.conv, _BACKENDS.mkldnn.matmul, _BACKENDS.mkldnn.conv)
 
 
 def best_device() -> torch.device:
-    """The GPU if there is one. It is named in the job's log."""
-    if not torch.cuda.is_available():
+    """The GPU if there is one that works. It is named in the job's log."""
+    turn_off_tf32()
+    if gpu_problem():
         print(f"Device: CPU, {torch.get_num_threads() * _CORES.get()} thread(s)")
         return torch.device("cpu")
     torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = False  # for good: threads would race on `exact_convolutions`
     print(f"Device: {torch.cuda.get_device_name()}")
     return torch.device("cuda")
+
+
+@cache
+def gpu_problem() -> str | None:
+    """Why this torch cannot compute on a GPU, if it cannot. It counts a card that is too old for it as available."""
+    if not torch.cuda.is_available():
+        return "finds no working driver or device" if torch.version.cuda else "was built without CUDA"
+    try:
+        ones = torch.ones(1, 1, 4, 4, device="cuda")
+        torch.nn.functional.conv2d(ones @ ones, ones).item()  # torch's own kernels, cuBLAS's and cuDNN's
+    except torch.OutOfMemoryError:  # it works, and the job will say that it is full
+        pass
+    except RuntimeError as error:
+        return f"cannot compute on it ({str(error).strip().splitlines()[0]})"
+    return None
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -38,9 +56,31 @@ def low_precision(device: torch.device, enabled: bool) -> AbstractContextManager
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled and has_bfloat16(device))
 
 
-def exact_convolutions() -> AbstractContextManager[object]:
-    """cuDNN's default, TF32, rounds a pixel near 50 by more than some tasks' noise."""
-    return torch.backends.cudnn.flags(enabled=True, benchmark=torch.backends.cudnn.benchmark, allow_tf32=False)
+def turn_off_tf32() -> None:
+    """For the rest of the process. TF32 rounds a pixel near 50 by more than some tasks' noise."""
+    for backend in (_BACKENDS, _BACKENDS.cudnn, *_PRECISIONS):
+        backend.fp32_precision = "none"
+    # torch has these older switches too, and raises if they disagree with the newer ones.
+    torch.set_float32_matmul_precision("highest")
+    torch.backends.cudnn.allow_tf32 = False
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """Without TF32 in here, and as the caller had it afterwards. In a job it is off already, so threads cannot race."""
+    before = products, convolutions, cpu_products, _ = [each.fp32_precision for each in _PRECISIONS]
+    if not {"tf32", "bf16"} & {*before}:
+        yield
+        return
+    turn_off_tf32()
+    try:
+        yield
+    finally:
+        if products == "tf32":
+            torch.set_float32_matmul_precision("medium" if cpu_products == "bf16" else "high")
+        torch.backends.cudnn.allow_tf32 = convolutions == "tf32"
+        for backend, precision in zip(_PRECISIONS, before, strict=True):
+            backend.fp32_precision = precision
 
 
 @contextmanager

@@ -38,7 +38,13 @@ def load(source: str) -> Any:
         assert spec and spec.loader
         sys.path.append(str(file.parent))
         module = sys.modules[key] = module_from_spec(spec)
-        spec.loader.exec_module(module)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[key]
+            raise
+    if "torch" in sys.modules:  # users' code often turns TF32 on as it loads
+        import_module("dprime.devices").turn_off_tf32()
     if not hasattr(module, name):
         raise DprimeError(f"{where} defines no {name!r}.")
     return getattr(module, name)

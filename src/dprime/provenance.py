@@ -3,6 +3,7 @@
 import json
 import platform
 import re
+import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -15,8 +16,8 @@ PACKAGES = ("dprime", "torch", "numpy", "scipy", "pandas", "zarr", "snakemake", 
 
 def hardware() -> str:
     """The GPU, if this process has used one, and else the processor."""
-    torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_initialized():
+    torch, devices = sys.modules.get("torch"), sys.modules.get("dprime.devices")
+    if torch and devices and torch.cuda.is_initialized() and not devices.gpu_problem():
         return torch.cuda.get_device_name()
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
@@ -28,7 +29,7 @@ def versions() -> dict[str, str]:
 
 
 def commit() -> str:
-    if (PIPELINE / ".git").exists():
+    if (PIPELINE / ".git").exists() and shutil.which("git"):
         command = ["git", "-C", str(PIPELINE), "describe", "--always", "--dirty", "--abbrev=12"]
         return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or "unknown"
     origin = json.loads(metadata.distribution("dprime").read_text("direct_url.json") or "{}")

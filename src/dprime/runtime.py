@@ -112,7 +112,7 @@ class Job:
             self._sit(whole=whole)
         try:
             return compute()
-        except RuntimeError as error:
+        except (RuntimeError, DprimeError) as error:
             if not (self.uses_gpu and self.seat.share and "out of memory" in str(error)):
                 raise
         logger.info("it needs more than its share of the GPU, and goes on when it can have all")
@@ -128,11 +128,12 @@ class Job:
             os.environ["CUDA_VISIBLE_DEVICES"] = card.name
             import torch
 
-            if torch.cuda.is_available():
+            from dprime.devices import gpu_problem
+
+            if not (cause := gpu_problem()):
                 print(f"GPU {card.name}, {self.seat.share or 1:.0%} of its memory")
                 torch.cuda.set_per_process_memory_fraction(self.seat.share or 1.0)
                 return
-            cause = "finds no working driver or device" if torch.version.cuda else "was built without CUDA"
             logger.warning(f"it was given GPU {card.name}, but torch {torch.__version__} {cause}. It runs on the CPU.")
             self.seat.leave()
         self.uses_gpu = False

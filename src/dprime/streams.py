@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from dprime.chunks import SPLITS, Split
+from dprime.devices import gpu_problem
 
 
 def stream_seed(seed: int, purpose: str, split: Split = "train", chunk: int = 0) -> int:
@@ -28,6 +29,6 @@ def stream(
 @contextmanager
 def initial_weights(seed: int, purpose: str) -> Iterator[None]:
     """Seed the layers built inside. They draw from torch's global generators, which are put back after."""
-    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if torch.cuda.is_available() else []):
+    with torch.random.fork_rng(devices=[] if gpu_problem() else [torch.cuda.current_device()]):
         torch.manual_seed(stream_seed(seed, f"weights/{purpose}"))
         yield

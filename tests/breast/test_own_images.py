@@ -45,6 +45,14 @@ def test_an_unknown_label_and_a_truncated_file_are_named(labels, tmp_path):
         read_label_volume(str(tmp_path / "breast.mhd"), TISSUES)
 
 
+def test_a_truncated_compressed_volume_is_not_padded_with_air(labels, tmp_path):
+    path = tmp_path / "breast.nii.gz"
+    write_volume(path, labels)
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(DprimeError, match="may be truncated"):
+        read_label_volume(str(path), TISSUES)
+
+
 def test_the_splits_of_one_volume_see_no_tissue_in_common(labels, tmp_path):
     def fields(name, labels):
         model = VolumeSlices(
@@ -78,7 +86,7 @@ def folder(tmp_path):
 )
 def test_slices_are_read_in_any_format_with_their_lesions_and_patients(folder, text):
     (folder / "slices.csv").write_text(text)
-    a, b, c = read_locations(folder / "slices.csv")
+    (a, b, c), _ = read_locations(folder / "slices.csv")
     assert [a.lesion, b.lesion[0], c.lesion] == [(1, 20, 12), -1, (0, 7, 5)]
     assert a.split == b.split != c.split and a.patient == b.patient != c.patient
     model = ImportedSlices(table=str(folder / "slices.csv"), pixel=0.1)

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from dprime.config.load import load_config, read_yaml
+from dprime.config.files import read_yaml
+from dprime.config.load import load_config
 from dprime.config.nested import leaves, nested
 from dprime.config.reference import PRESETS, reference
 from dprime.errors import DprimeError
@@ -86,6 +87,48 @@ def test_a_key_given_twice_in_a_file_is_refused(tmp_path):
     )
     with pytest.raises(DprimeError, match=r"line 4.*'tasks'"):
         read_yaml(tmp_path / "mine.yaml")
+
+
+def from_file(tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    return load_config(read_yaml(tmp_path / "mine.yaml"))
+
+
+def test_settings_as_people_write_them_are_taken(tmp_path):
+    assert from_file(tmp_path, "# seed: 1") == from_file(tmp_path, "tasks:\n  rayleigh:\njobs:\n") == load_config({})
+    config = from_file(tmp_path, "seed: 010\nmargin: 5e-2\ntasks: {rayleigh: {test_images: 1e3}}")
+    assert (config.seed, config.margin, config.tasks["rayleigh"].test_images) == (10, 0.05, 1000)
+    assert load_config(nested("tasks.rayleigh.test_images", "2E4")).tasks["rayleigh"].test_images == 20_000
+    design = "{task: rayleigh, images: [lr, Real-ESRGAN_x4], observers: [cho], vary: }"
+    config = from_file(
+        tmp_path, f"studies: [3D]\nrestorers: {{Real-ESRGAN_x4: {{kind: bicubic}}}}\ndesigns: {{3D: {design}}}"
+    )
+    assert "3D_auc" in Plan(config).figures
+    (tmp_path / "mine.yaml").write_text("slices: 10:40")
+    assert read_yaml(tmp_path / "mine.yaml") == {"slices": "10:40"}
+
+
+def repeated_anchors(first, form):
+    return f"a0: &a0 {first}\n" + "".join(
+        f"a{n + 1}: &a{n + 1} {form.format(', '.join([f'*a{n}'] * 9))}\n" for n in range(12)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (repeated_anchors("[1, 1]", "[{}]"), "over 100,000 values"),
+        (repeated_anchors("{b: 1}", "{{<<: [{}]}}"), "over 100,000 values"),
+        ("designs: &a {x: *a}", "contain themselves"),
+        ("seed: " + "[" * 5000, "limit of 30 levels"),
+        ("#" * 2**21, "limit of 1 MiB"),
+        ("restorers: {Net: {kind: bicubic}, net: {kind: bicubic}}", "differ only in capitals"),
+    ],
+    ids=range(6),
+)
+def test_settings_past_a_limit_are_refused(tmp_path, text, message):
+    with pytest.raises(DprimeError, match=message):
+        from_file(tmp_path, text)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

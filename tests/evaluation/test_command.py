@@ -59,7 +59,7 @@ def test_versions_in_other_formats_and_scales_give_the_same_rows(tmp_path, monke
     assert [row["auc"] for row in rows] == pytest.approx([row["auc"] for row in expected] * 3)
     assert [row["comparison"]["paired"] for row in rows[2:]] == [False] * 4
     text = CliRunner().invoke(app, [*command, "--methods"]).stdout
-    assert text.count("undecided; about") == 4 and "a disc of diameter 5 pixels" in text
+    assert text.count("undecided; about") == 4 and "a bright disc of diameter 5 pixels" in text
 
 
 def test_the_command_imports_no_torch_and_fails_in_one_line(tmp_path):

@@ -4,10 +4,11 @@ from scipy import ndimage, stats
 
 from dprime.errors import DprimeError
 from dprime.evaluation.api import evaluate
-from dprime.evaluation.frequencies import frequency_rows, mean_images
+from dprime.evaluation.frequencies import frequency_rows
 from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.survey import survey
 from dprime.evaluation.versions import ImageVersion
-from dprime.readers.stacks import stack_of
+from dprime.readers.image_files import stack_of
 
 Y, X = np.mgrid[-8:8, -8:8]
 SPOT = 0.5 * np.exp(-(X**2 + Y**2) / 8)  # its d' in unit white noise is its norm, 1.77
@@ -67,7 +68,7 @@ def test_an_observer_learns_nothing_from_noise(observer):
 
 def test_regions_of_one_patient_stay_together():
     """Each patient has a background of its own and one class, which an observer could learn by heart."""
-    ids, aucs = np.arange(20).repeat(8).reshape(2, 80), []
+    ids, aucs = np.random.default_rng(0).permuted(np.arange(20).repeat(8).reshape(2, 80), axis=1), []
     for seed in range(8):
         patients, noise = np.concatenate(sets(10, seed, 0 * SPOT))[ids], np.array(sets(80, seed + 99, 0 * SPOT))
         aucs.append([only(*patients + noise, observers="npw", cases=cases)["auc"] for cases in (None, ids)])
@@ -75,8 +76,9 @@ def test_regions_of_one_patient_stay_together():
 
 
 def test_a_table_of_cases_gives_clusters(tmp_path):
-    absent, present = (np.repeat(each, 5, 0) + 0.01 * other for each, other in zip(sets(10), sets(50, 1), strict=True))
-    rows = (f"{label};P{label}{index // 5}" for index in range(50) for label in ("present", "absent"))
+    patients = np.random.default_rng(0).permutation(50) % 10  # in no order, so that neighbours do not give them away
+    absent, present = (each[patients] + 0.01 * other for each, other in zip(sets(10), sets(50, 1), strict=True))
+    rows = (f"{label};P{label}{patient}" for patient in patients for label in ("present", "absent"))
     (tmp_path / "cases.csv").write_text("Label;Patient\n" + "\n".join(rows))
     naive, clustered = (
         only(absent, present, signal=SPOT, observers="npw", cases=cases) for cases in (None, tmp_path / "cases.csv")
@@ -161,8 +163,12 @@ ABSENT, PRESENT = sets(12)
 @pytest.mark.parametrize(
     ("images", "options", "message"),
     [
-        ((ABSENT, PRESENT), {"observers": "cho"}, r"cho needs \d+ cases a class.*12 and 12 images.*up to 12 channels"),
-        ((ABSENT[:4], PRESENT), {"observers": "npw"}, "needs 5 cases a class.*with a known signal"),
+        (
+            (ABSENT, PRESENT),
+            {"observers": "cho"},
+            r"cho needs \d+ independent cases a class.*12 and 12 images.*up to 12 channels",
+        ),
+        ((ABSENT[:4], PRESENT), {"observers": "npw"}, "needs 5 independent cases a class.*with a known signal"),
         ((ABSENT, PRESENT), {"cases": [[1, 2] * 6] * 2}, "as few as 2 distinct cases"),
         ((ABSENT[:1], PRESENT), {"disc": 4}, "needs 2 cases of each class"),
         ((ABSENT, PRESENT[:, 1:]), {}, r"\(16, 16\), but images \(present\) has \(15, 16\)"),
@@ -192,7 +198,7 @@ def test_the_spectrum_and_the_transfer_are_those_of_the_blur():
     blurred = [ndimage.gaussian_filter(3 * each, (0, 1, 1), mode="wrap") for each in sets(400, signal=signal / 3)]
     version = ImageVersion("a", [stack_of(each, "") for each in blurred])
     window = Window(Region(signal=stack_of(signal[None], "")), version, version)
-    rows = list(frequency_rows(window, mean_images(window), pixel=0.5))[:9]
+    rows = list(frequency_rows(window, survey(window, {}).means, pixel=0.5))[:9]
     gain = np.exp(-2 * (np.pi * 0.5 * np.array([row["frequency"] for row in rows])) ** 2)
     assert [row["nps"] for row in rows] == pytest.approx(9 * 0.25 * gain**2, rel=0.15)
     errors = (np.array([row["transfer"] for row in rows]) - gain) / [row["transfer_se"] for row in rows]

@@ -32,6 +32,7 @@ def write_study(folder):
     settings = yaml.safe_load(SETTINGS) | {
         "observers": {"mine": {"kind": "python", "source": "mine.py:matched_filter"}}
     }
+    settings["tasks"]["ct"]["regions"]["5.5mm_5HU"] = settings["tasks"]["ct"]["regions"].pop("large")
     settings["designs"]["denoising"]["observers"].append("mine")
     return settings
 

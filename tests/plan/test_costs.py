@@ -8,9 +8,12 @@ from dprime.commands.plan import clean, plan
 from dprime.config.load import load_config
 from dprime.config.nested import nested
 from dprime.errors import DprimeError
+from dprime.formats import write_json
 from dprime.plan import costs
 from dprime.plan.jobs import Plan
 from dprime.plan.steps import Step
+from dprime.work.kept import seal
+from dprime.work.shown import withdraw
 
 SMALL = ("--config", "preset=smoke", "studies=[network_depth]")
 
@@ -60,24 +63,42 @@ def test_an_absurd_number_of_images_is_refused_as_it_is_planned():
         Plan(load_config(nested("tasks.rayleigh.test_images", 10**8)))
 
 
-def test_clean_asks_and_then_deletes_only_what_is_not_in_force(invoke, tmp_path):
+def test_clean_lists_and_then_deletes_only_its_own_files_that_nothing_uses(invoke, tmp_path):
     planned = Plan(load_config({"preset": "smoke", "studies": ["network_depth"]}))
-    folder, job = planned.folder(planned.order[0]), next(iter(planned.jobs.values()))
-    used = [f"{folder}/zarr.json", f"{folder}.json", planned.receipt(job), "results/quick/work/steps/scores/old-1/a"]
-    used += [f"results/smoke/{name}" for name in (f"logs/backgrounds/{job.name}.log", "figures/a.png", "mine/a")]
-    unused = ["work/steps/scores/old-1/a", "work/steps/scores/old-1.json", "logs/scores/old-1.log"]
-    for path in map(tmp_path.joinpath, [*used, *(f"results/smoke/{name}" for name in unused)]):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
+    results, job = tmp_path / "results/smoke", next(iter(planned.jobs.values()))
+    in_force, old, shown, killed = planned.order[0].name, "old-0123456789", "shown-0123456789", "killed-0123456789"
+
+    def write(*names):
+        for path in map(results.joinpath, names):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("{}")
 
     def files():
-        return {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()} - {
-            "results/smoke/work/run.lock"
-        }
+        return {str(path.relative_to(results)) for path in results.rglob("*") if path.is_file()} - {"work/run.lock"}
 
-    assert "1 computed step" in invoke(clean, *SMALL, input="n\n") and len(files()) == len(used) + len(unused)
+    for name in (in_force, old, shown):
+        write(f"work/steps/scores/{name}/scores.csv", f"logs/scores/{name}.log")
+        seal(results / "work/steps/scores" / name)
+    withdraw(results / "work/shown/tables/a.json", {"tables/a.csv": "1"}, [old])
+    write("tables/a.csv")
+    withdraw(results / "work/shown/tables/b.json", {"tables/a.csv": "2"}, [shown])
+    write(f"work/steps/scores/{killed}/test/c/0/0/0", f"work/checkpoints/{killed}/1.pt", f"logs/scores/{job.name}.log")
+    unused = {name for name in files() if old in name or killed in name or "previous" in name}
+    users = ["notes.txt", "backup/scores.csv", f"{old}/mine.csv", f"{old} copy/scores.csv", f"{killed}/mine.npy"]
+    write(*(f"work/steps/scores/{name}" for name in users), "logs/scores/mine.log", "work/previous/tables/mine.csv")
+    before = files()
+
+    listing = invoke(clean, *SMALL, input="n\n")
+    assert f"work/steps/scores/{old}: 2 file(s)" in listing and shown not in listing and files() == before
     invoke(clean, "--yes", *SMALL)
-    assert files() == set(used)
+    assert files() == before - unused and len(unused) == 7
+
+
+def test_clean_keeps_all_the_work_behind_an_older_releases_report(invoke, tmp_path):
+    (folder := tmp_path / "results/smoke/work/steps/scores/old-0123456789").mkdir(parents=True)
+    seal(folder)
+    write_json(tmp_path / "results/smoke/work/shown/tables/a.json", {"files": {"tables/a.csv": "1"}})
+    assert "All of it is kept" in invoke(clean, "--yes", *SMALL) and folder.with_suffix(".json").exists()
 
 
 def test_a_setting_without_its_flag_is_refused(invoke):

@@ -159,7 +159,13 @@ def test_the_conda_environment_lists_all_that_jobs_import():
             imported |= set(
                 re.findall(r"^ *(?:import (\w+)|from (\w+)\S* import)", fingerprint._file(module).read_text(), re.M)
             )
-    names = {"PIL": "pillow", "pydantic_core": "pydantic", "torch": "pytorch", "yaml": "pyyaml"}
+    names = {
+        "PIL": "pillow",
+        "bs4": "beautifulsoup4",
+        "pydantic_core": "pydantic",
+        "torch": "pytorch",
+        "yaml": "pyyaml",
+    }
     needed = {
         names.get(name, name).lower() for name in {*map("".join, imported)} - {*sys.stdlib_module_names, "dprime"}
     }

@@ -1,6 +1,8 @@
 import locale
+from concurrent.futures import ThreadPoolExecutor
 
 import h5py
+import imagecodecs
 import nibabel
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from scipy.io import savemat
 
 from dprime.config.own_images import StackFile
 from dprime.errors import DprimeError
-from dprime.readers.stacks import open_stack, stack_files
+from dprime.readers.image_files import open_stack, stack_files
 
 IMAGES = np.random.default_rng(0).integers(0, 4000, (12, 16, 16)).astype(np.uint16)
 HEADER = "ObjectType = Image\nNDims = 3\nDimSize = 16 16 12\nElementType = MET_SHORT\nElementByteOrderMSB = True\n"
@@ -40,7 +42,7 @@ def write_pattern(path, images):
     path.write_text(f"{HEADER}ElementDataFile = slice_%03d.raw 1 12 1\n")
 
 
-def write_dicom(path, images, series="1.2.3"):
+def write_dicom(path, images, series="1.2.3", kernel="soft"):
     """File names and instance numbers run against the positions, and each slice has its own intercept."""
     path.mkdir(exist_ok=True)
     for number, values in enumerate(images):
@@ -48,7 +50,7 @@ def write_dicom(path, images, series="1.2.3"):
         image.SetSpacing((0.5, 0.5, 1))
         tags = {"0008|0060": "CT", "0020|000e": series, "0020|0013": str(99 - number), "0028|0030": "0.5\\0.5"}
         tags |= {"0020|0032": f"0\\0\\{number - 3}", "0020|0037": "1\\0\\0\\0\\1\\0"}
-        tags |= {"0028|1052": str(-1000 - number), "0028|1053": "0.5"}
+        tags |= {"0008|103e": kernel, "0028|1052": str(-1000 - number), "0028|1053": "0.5"}
         tags |= {"0028|0100": "16", "0028|0101": "16", "0028|0102": "15", "0028|0103": "1"}
         for key, value in tags.items():
             image.SetMetaData(key, value)
@@ -59,6 +61,10 @@ def write_dicom(path, images, series="1.2.3"):
         before = locale.setlocale(locale.LC_ALL)
         writer.Execute(image)
         locale.setlocale(locale.LC_ALL, before)  # the writer leaves the process in ASCII
+
+
+def write_png(path, channels):
+    path.write_bytes(imagecodecs.png_encode(np.stack(channels, -1)))
 
 
 def write_itk(path, images, packed=False):
@@ -85,6 +91,24 @@ WRITERS = {
     "a.tif": tifffile.imwrite,
     "imagej.tif": lambda path, images: tifffile.imwrite(path, images, imagej=True),
     "pages.tif": lambda path, images: [tifffile.imwrite(path, image, append=True) for image in images],
+    "lzw.tif": lambda path, images: tifffile.imwrite(path, images, compression="lzw"),
+    "appended.tif": lambda path, images: [
+        tifffile.imwrite(path, part[:, None], append=True) for part in np.split(images, 2)
+    ],
+    "planes.tif": lambda path, images: [
+        tifffile.imwrite(path, part, append=True, photometric="rgb", planarconfig="separate")
+        for part in np.split(images, 3)
+    ],
+    "grey_rgb.tif": lambda path, images: tifffile.imwrite(path, np.stack([images] * 3, -1), photometric="rgb"),
+    "white.tif": lambda path, images: tifffile.imwrite(path, 65535 - images, photometric="miniswhite"),
+    "signed.tif": lambda path, images: tifffile.imwrite(
+        path, images + 32768, imagej=True, metadata={"cf": 0, "c0": -32768, "c1": 1}
+    ),
+    "upside_down.tif": lambda path, images: tifffile.imwrite(path, images[:, ::-1], extratags=[(274, "H", 1, 4)]),
+    "rgb_pngs": lambda path, images: write_each(path, images, ".png", lambda to, image: write_png(to, [image] * 3)),
+    "alpha_pngs": lambda path, images: write_each(
+        path, images, ".png", lambda to, image: write_png(to, [image, ~image])
+    ),
     "tiffs": lambda path, images: write_each(path, images, ".TIF", tifffile.imwrite),
     "pngs": lambda path, images: write_each(path, images, ".png", lambda to, image: Image.fromarray(image).save(to)),
     "a.raw": lambda path, images: images.astype(">u2").tofile(path),
@@ -145,12 +169,72 @@ def test_a_mat_file_that_seems_to_have_its_cases_first_is_asked_about(tmp_path):
 def test_one_of_several_datasets_or_series_must_be_named(tmp_path):
     np.savez(tmp_path / "a.npz", absent=IMAGES, present=IMAGES + 1)
     write_dicom(tmp_path / "dicom", IMAGES)
-    write_dicom(tmp_path / "dicom", IMAGES + 1, series="1.2.4")
+    write_dicom(tmp_path / "dicom", IMAGES + 1, series="1.2.4", kernel="sharp")
     for path, name in [(tmp_path / "a.npz", "present"), (tmp_path / "dicom", "1.2.4")]:
-        with pytest.raises(DprimeError, match=rf"is meant\? Name one, .*{name} \(12, 16, 16\)"):
+        with pytest.raises(DprimeError, match=rf"is meant\? Name one.*{name} (sharp )?\(12, 16, 16\)"):
             open_stack(path)
         file = StackFile.model_validate(f"{path}:{name}")
         np.testing.assert_array_equal(open_stack(**dict(file)).read(0, 12), IMAGES + 1)
+
+
+@pytest.mark.parametrize("name", ["a.mha", "a.mhd", "packed.mha", "a.npz", "a.tif", "a.nii.gz", "a.h5", "dicom"])
+def test_threads_read_what_one_thread_does(tmp_path, name):
+    WRITERS[name](tmp_path / name, IMAGES)
+    stack, numbers = opened(tmp_path / name), np.random.default_rng(0).integers(12, size=200).tolist()
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_array_equal(list(pool.map(lambda n: stack.read(n, n + 1)[0], numbers)), IMAGES[numbers])
+
+
+def test_images_that_were_never_written_are_not_read_as_zeros(tmp_path):
+    for name, options in (("chunked.h5", {"chunks": (1, 16, 16)}), ("plain.h5", {})):
+        with h5py.File(tmp_path / name, "w") as file:
+            file.create_dataset("images", IMAGES.shape, "f4", **options)[:9] = IMAGES[:9]
+    sharded = zarr.create_array(
+        tmp_path / "a.zarr", shape=IMAGES.shape, dtype="f4", chunks=(1, 16, 16), shards=(6, 16, 16)
+    )
+    sharded[:9] = IMAGES[:9]
+    for name in ("chunked.h5", "plain.h5", "a.zarr"):
+        with pytest.raises(DprimeError, match=r"(not|never) written"):
+            open_stack(tmp_path / name).read(0, 12)
+
+
+def test_values_that_are_no_grey_levels_are_refused(tmp_path):
+    for name in ("complex.mha", "complex.nrrd", "complex.nii"):
+        write_itk(tmp_path / name, IMAGES.astype(np.complex64))
+        with pytest.raises(DprimeError, match="save a magnitude"):
+            open_stack(tmp_path / name).read(0, 1)
+    palette = np.tile(np.random.default_rng(0).permutation(256) * 257, (3, 1)).astype(np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", IMAGES[0].astype(np.uint8), colormap=palette)
+    with pytest.raises(DprimeError, match="indices into a palette"):
+        open_stack(tmp_path / "a.tif")
+
+
+def test_pixel_sizes_are_in_millimetres_whatever_unit_the_file_has(tmp_path):
+    for unit, size in (("micron", 50), ("meter", 5e-5), ("mm", 0.05)):
+        image = nibabel.Nifti1Image(IMAGES.T, np.diag([size] * 3 + [1]))
+        image.header.set_xyzt_units(unit)
+        nibabel.save(image, tmp_path / f"{unit}.nii")
+    tifffile.imwrite(tmp_path / "imagej.tif", IMAGES, imagej=True, resolution=(0.02, 0.02), metadata={"unit": "um"})
+    tifffile.imwrite(tmp_path / "cm.tif", IMAGES, resolution=(200, 200), resolutionunit="centimeter")
+    tifffile.imwrite(tmp_path / "a.ome.tif", IMAGES, metadata={"axes": "ZYX", "PhysicalSizeX": 50, "PhysicalSizeY": 50})
+    for path in tmp_path.iterdir():
+        assert open_stack(path).pixel == 0.05, path.name
+        np.testing.assert_array_equal(open_stack(path).read(0, 12), IMAGES)  # an affine of sizes alone turns nothing
+
+
+@pytest.mark.parametrize("slices", ["3:9", "::-1", "10:2:-3", ":5", "7:"])
+def test_a_range_of_slices_is_pythons(tmp_path, slices):
+    np.save(tmp_path / "a.npy", IMAGES)
+    stack = open_stack(**dict(StackFile.model_validate(f"{tmp_path}/a.npy[{slices}]")))
+    np.testing.assert_array_equal(stack.read(0, 99), eval(f"IMAGES[{slices}]"))
+
+
+def test_slices_are_chosen_within_each_volume_and_must_be_there(tmp_path):
+    write_each(tmp_path / "cubes", IMAGES.reshape(4, 3, 16, 16), ".mha", write_itk)
+    np.testing.assert_array_equal(open_stack(tmp_path / "cubes", slices="middle").read(0, 9), IMAGES[1::3])
+    for slices, message in (("3", "not among its 3"), ("1:4", "not among its 3"), ("1-2", "such as 10:40")):
+        with pytest.raises(DprimeError, match=message):
+            open_stack(tmp_path / "cubes", slices=slices)
 
 
 def test_a_lost_zarr_chunk_is_not_read_as_blank(tmp_path):

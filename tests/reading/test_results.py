@@ -245,5 +245,5 @@ def test_readers_of_a_users_own_regions_join_that_studys_tables(script):
     ]
     assert tables["readers"].query("role == 'model'")["auc"].tolist() == pytest.approx(before["auc"].tolist(), abs=0.05)
 
-    np.save("present_stored.npy", images[1, ::-1] + 1000)
+    np.save("present_stored.npy", images[1] + 1000 + 9 * np.random.default_rng(1).normal(size=images[1].shape))
     assert tabulate(settings)["detection"].query("observer == 'humans'")["images"].tolist() == ["plain"]

@@ -4,20 +4,22 @@ import io
 import os
 import re
 import zipfile
+from contextvars import ContextVar
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from in_process import compute
 from PIL import Image
 from safetensors.torch import save_file
 from torch import nn
 
-from dprime import ImagingSystem, mse, restore
+from dprime import ImagingSystem, devices, mse, restore
 from dprime.config.load import load_config
 from dprime.errors import DprimeError
-from dprime.formats import read_record
+from dprime.formats import read_record, write_record
 from dprime.plan.chain import Chain
 from dprime.plan.conditions import conditions
 from dprime.plan.jobs import Plan
@@ -26,8 +28,11 @@ from dprime.restorers.classical import Wiener
 from dprime.restorers.tiling import in_tiles
 from dprime.simulation.version import Version
 from dprime.stages.restorers import train_restorer
+from dprime.tables.files import read_table
+from dprime.training.weights import load_network
 
 MODELS = '''
+import threading
 import torch
 import torch.nn.functional as F
 from torch import nn
@@ -81,6 +86,53 @@ def in_bytes(images):
 
 def cropped(images):
     return enlarge(images)[..., 1:-1, 1:-1]
+
+
+class Normalised(nn.Sequential):
+    def __init__(self, dropout=0.0):
+        super().__init__(nn.Conv2d(1, 4, 3, padding=1), nn.BatchNorm2d(4), nn.Dropout(dropout), nn.Conv2d(4, 1, 1))
+
+    def forward(self, images):
+        return images + 0.01 * super().forward(images)
+
+
+in_training, seen = Normalised(), []
+
+
+def by_its_batch(images):
+    return in_training(images)
+
+
+def noisy(images):
+    return images + 0.01 * torch.randn_like(images)
+
+
+def drifting(images):
+    seen.append(float(images.mean()))
+    return images + 0.01 * sum(seen) / len(seen)
+
+
+def small_batches_only(images):
+    if len(images) > 3:
+        raise torch.OutOfMemoryError("CUDA out of memory")
+    return images.clone()
+
+
+def never_fits(images):
+    raise torch.OutOfMemoryError("CUDA out of memory")
+
+
+def watched(images):
+    seen.append((threading.current_thread().name, torch.get_float32_matmul_precision(), images))
+    torch.set_float32_matmul_precision("high")
+    return images
+
+
+def erase(images):
+    """Paints the middle over with what lies beside it."""
+    painted = images.clone()
+    painted[..., 22:42, 22:42] = images[..., 22:42, 20:21]
+    return painted
 
 
 def denoise(images):
@@ -173,7 +225,7 @@ def test_every_route_gives_the_networks_own_output_on_native_pixels(net, prepare
 def test_only_a_local_network_is_run_on_windows(prepared):
     assert prepared(NET)[0].restorer.span(16, 64) == 24  # two 3 x 3 layers look 4 pixels far
     version, _ = prepared(NET | {"source": "models.py:by_its_own_mean", "weights": None})
-    assert version.restorer.span(16, 64) == 64
+    assert version.restorer.span(16, 64) == prepared(function("erase", allow="shift"))[0].restorer.span(16, 64) == 64
     assert torch.allclose(version.cases("test", 0), by_hand(version, load("models.py:by_its_own_mean")), atol=2e-4)
 
 
@@ -188,6 +240,7 @@ def test_only_a_local_network_is_run_on_windows(prepared):
         ({"source": "models.py:enlarge", "options": {"scale": 4}}, "scale is set to 2.*a scale of 4"),
         ({"window": [0, 30]}, "clipped.*highest value, 30"),
         ({"range": None}, "clipped"),
+        ({"channels": 2}, "real and imaginary parts"),
         ({"channels": 1}, r"fails on images of \(\d+, 1, 32, 32\).*to have 3 channels"),
         ({"options": {"width": 5}, "weights": "net.pt"}, "does not fit the network"),
         ({"options": {"depth": 5}}, "cannot be built from the options"),
@@ -199,9 +252,81 @@ def test_a_model_that_is_wired_up_wrongly_is_refused_by_name(prepared, change, m
         prepared(NET | {"weights": None} | change)
 
 
+def function(name, **more):
+    return {"kind": "python", "source": f"models.py:{name}", "scale": 1} | more
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("by_its_batch", "with the other images in its batch"), ("noisy", "from one call"), ("drifting", "with the")],
+)
+def test_a_model_whose_output_for_an_image_varies_is_refused(prepared, name, message):
+    with pytest.raises(DprimeError, match=f"output for one image changes {message}"):
+        prepared(function(name))
+
+
+def test_a_network_is_judged_in_evaluation_mode_or_not_at_all(prepared):
+    assert prepared(function("Normalised", options={"dropout": 0.5}))[1]["notes"]
+    torch.export.save(torch.export.export(load("models.py:Normalised")(), (torch.rand(4, 1, 64, 64),)), "net.pt2")
+    with pytest.raises(DprimeError, match=r"call \.eval\(\) before you export"):
+        prepared({"kind": "torch_export", "file": "net.pt2", "scale": 1})
+
+
+def test_a_batch_is_halved_until_it_fits(prepared):
+    version, _ = prepared(function("small_batches_only"))
+    assert torch.equal(version.cases("test", 0), Version(version.task, "lr", 16).cases("test", 0))
+    with pytest.raises(DprimeError, match=r"out of memory even on images of \(1, 1, 64, 64\)"):
+        prepared(function("never_fits"))
+
+
+def test_a_model_is_called_from_one_thread_and_without_tf32(prepared, monkeypatch):
+    version, _ = prepared(function("watched"))
+    monkeypatch.setattr(devices, "_CORES", ContextVar("cores", default=4))
+    assert len(list(version.stream("test", 1000))) == 4
+    assert {each[:2] for each in load("models.py:seen")} == {("MainThread", "highest")}
+
+
+@pytest.mark.parametrize("more", [{"range": [0, 1]}, {"range": [-1, 1]}, {}])
+def test_a_stated_noise_level_is_met_and_the_noise_is_always_shown(prepared, more):
+    white = {"downsampling": 1, "blur_sd": 0, "sigma_p": 0, "sigma_g": 1, "noise_gain": 3}
+    version, record = prepared(function("watched", noise_sd="25/255", **more), **white)
+    objects, seen = version.task.objects("test", 0)[:4], load("models.py:seen")
+    for draw in range(2):
+        version.images(objects, "test", 0, size=64, draw=draw)
+    assert (seen[-1][2] - seen[-2][2]).std() / 2**0.5 == pytest.approx(25 / 255, rel=0.03)
+    assert "has an SD of 0.098" in " ".join(record["notes"])
+    _, record = prepared(function("watched", range=[0, 1], window=[0, 255]), **white)
+    assert re.search(r"SD of 0\.01[12]\d? \((2\.9\d|3(\.0\d)?)/255\)", " ".join(record["notes"]))
+
+
+def test_weights_that_we_train_load_into_the_users_class_and_format_1_still_opens(prepared, tmp_path_factory):
+    training = {"images": 20, "validation_images": 4, "steps": 5, "patch": 24, "learning_rate": 0.01}
+    sharpen = NET | {"source": "models.py:Sharpen", "weights": None}
+    version, record = prepared(sharpen | {"training": training})
+    file = tmp_path_factory.getbasetemp() / re.search(r"are in .*/(.*/weights\.pt)", record["notes"][-1])[1]
+    (network := load("models.py:Sharpen")()).load_state_dict(torch.load(file))
+    assert network.gain != 0 and torch.allclose(version.cases("test", 0), by_hand(version, network), atol=2e-4)
+
+    torch.save(version.restorer.state_dict(), file)  # as format 1 has it
+    write_record(
+        file.parent, {"network": {key: value for key, value in record["network"].items() if key != "noise_sd"}}
+    )
+    old = Version(version.task, "lr", 16, load_network(file.parent, torch.device("cpu")))
+    assert torch.equal(old.cases("test", 0), version.cases("test", 0))
+    assert prepared(sharpen | {"weights": str(file)})[0].restorer.model.function.gain == network.gain
+
+
+def test_a_model_that_erases_the_signal_is_worse(net):
+    own = settings(function("erase", allow="shift"), downsampling=1, sigma_g=0.1)
+    own["designs"]["mine"]["observers"] = ["cho", "rho"]
+    plan = compute(own)
+    rows = read_table(plan.folder(plan.studies["mine"].tables), "comparisons")
+    assert [(row["verdict"], row["learned"]) for row in rows] == [("worse", "False")] * 2
+
+
 def test_an_allowed_fault_is_noted(prepared):
     _, record = prepared({"kind": "python", "source": "models.py:shifted", "scale": 2, "allow": "shift"})
-    assert record["notes"] == ["Its output is shifted by about +0.0 rows and +1.0 columns."]
+    assert record["notes"][1:] == ["Its output is shifted by about +0.0 rows and +1.0 columns."]
 
 
 def test_a_scale_that_is_not_the_tasks_is_refused_before_any_job(net):

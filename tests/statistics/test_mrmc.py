@@ -133,7 +133,8 @@ def test_clusters_are_left_out_whole(analyse):
     ratings, truth = simulated(6)
     head, *rows = text(ratings, truth).splitlines()
     rows = [f"{row},p{int(row.split(',')[2][1:]) // 3}" for row in rows]
-    agree(analyse("\n".join([f"{head},cluster", *rows])), ratings, truth, np.arange(24) // 3)
+    for name in ("cluster", "patient", "Subject ID"):
+        agree(analyse("\n".join([f"{head},{name}", *rows])), ratings, truth, np.arange(24) // 3)
 
 
 def test_one_reader_gets_the_paired_t_test_of_the_cases_pseudovalues(analyse):
@@ -190,6 +191,40 @@ def test_the_order_of_rows_the_scale_of_ratings_and_the_way_of_saving_change_not
     rows[:9] = [row.upper() for row in rows[:9]]
     saved = "\ufeffReader study\r\n\r\n" + "\r\n".join([head.title(), *rows]).replace(",", ";").replace(".", ",")
     assert analyse(saved)["f"] == pytest.approx(analyse(text(ratings, truth))["f"])
+
+
+def test_other_names_and_layouts_give_the_long_tables_result(analyse):
+    ratings, truth = simulated(0)
+    expected, rows = analyse(text(ratings, truth)), text(ratings, truth).splitlines()[1:]
+    cells = [row.split(",") for row in rows]
+    imrmc = [f"{reader},{case},{treatment},{rating}" for reader, treatment, case, _, rating in cells]
+    layouts = [
+        ["Observer,Modality,Case ID,Label,Score", *rows],
+        ["readerID,caseID,modalityID,score", *(f"truth,c{n},truth,{label}" for n, label in enumerate(truth)), *imrmc],
+        ["A pilot", "NR: 4", "BEGIN DATA:", *imrmc, *(f"-1,c{n},0,{label}" for n, label in enumerate(truth))],
+        ["case,truth,treatment,r0,r1,r2,r3"]
+        + [f"c{n},{truth[n]},t{t},{','.join(map(str, ratings[t, :, n]))}" for t in range(2) for n in range(24)],
+        ["reader,case,truth,t0,t1"]
+        + [f"{r},c{n},{truth[n]},{ratings[0, r, n]},{ratings[1, r, n]}" for r in range(4) for n in range(24)],
+    ]
+    for lines in layouts:
+        found = analyse("\n".join(lines))
+        assert [found[key] for key in ("f", "df", "n_readers")] == pytest.approx([expected["f"], expected["df"], 4])
+    one = analyse(
+        "\n".join(["reader,case,truth,rating", *(",".join([r, *rest]) for r, t, *rest in cells if t == "t0")])
+    )
+    assert one["treatments"][0]["auc_low"] == pytest.approx(expected["treatments"][0]["auc_low"])
+
+
+def test_a_standalone_model_is_fixed_and_its_cases_are_random(analyse):
+    ratings, truth = simulated(1)
+    rows = [f"net,alone,c{n},{truth[n]},{rating}" for n, rating in enumerate(ratings[1, 0])]
+    result = analyse("\n".join([*text(ratings[:1], truth).splitlines(), *rows]))
+    ratings[1] = ratings[1, 0]  # the model in each reader's place, which is Hillis's form of this test
+    assert result["comparisons"][0]["p"] == pytest.approx(brute_force(ratings, truth)[0]["p"])
+    model = result["treatments"][1]
+    pseudovalues = [23 * plain_auc(np.delete(ratings[1, 0], n), np.delete(truth, n)) for n in range(24)]
+    assert list(model["readers"]) == ["net"] and model["standard_error"] == pytest.approx(stats.sem(pseudovalues))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import tempfile
 import pytest
 import torch
 
+from dprime import devices
+from dprime.errors import DprimeError
 from dprime.runtime import Job
 from dprime.work.cards import Seat
 from dprime.work.orders import announce
@@ -97,25 +99,39 @@ def test_hidden_cards_are_not_used(cards, visible):
     assert seated().card is None
 
 
-def test_a_job_that_cannot_use_its_card_says_so_and_gives_it_back(cards, tmp_path, monkeypatch, caplog):
+@pytest.mark.parametrize("is_too_old", [False, True])
+def test_a_job_that_cannot_use_its_card_says_so_and_gives_it_back(cards, tmp_path, monkeypatch, caplog, is_too_old):
+    def without_a_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
     cards((8_000, 8_000))
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    job = Job(tmp_path, uses_gpu=True)
-    job.on_device(lambda: None, whole=False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: is_too_old)
+    monkeypatch.setattr(torch, "ones", without_a_kernel)
+    monkeypatch.setattr(devices, "gpu_problem", devices.gpu_problem.__wrapped__)
+    used = []
+    Job(tmp_path, uses_gpu=True).on_device(lambda: used.append(devices.best_device().type), whole=False)
     assert "it was given GPU GPU-0abc, but torch" in caplog.text and seated().card
+    assert used == ["cpu"] and ("no kernel image" in caplog.text) == is_too_old
 
 
-def test_a_step_that_outgrows_its_share_goes_on_with_the_whole_of_the_same_card(cards, tmp_path, monkeypatch):
+def test_cards_are_not_shared_out_without_locks(cards, without_flock):
+    cards((8_000, 8_000))
+    with pytest.raises(DprimeError, match="Set TMPDIR to a folder on a local disk"):
+        seated()
+
+
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError("CUDA out of memory"), DprimeError("It runs out of memory")])
+def test_a_step_that_outgrows_its_share_goes_on_with_the_whole_of_the_same_card(cards, tmp_path, monkeypatch, error):
     cards((20_000, 20_000), (40_000, 40_000))
     attempts, limits = [], []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "gpu_problem", lambda: None)
     monkeypatch.setattr(torch.cuda, "set_per_process_memory_fraction", limits.append)
 
     def compute():
         attempts.append(os.environ["CUDA_VISIBLE_DEVICES"])
         cards((20_000, 20_000), (40_000, 19_000))
         if limits[-1] * 40_000 < 15_000:
-            raise torch.OutOfMemoryError("CUDA out of memory")
+            raise error
 
     Job(tmp_path, uses_gpu=True).on_device(compute, whole=False)
     assert attempts == ["GPU-1abc"] * 2 and limits == [9_000 / 40_000, 1]
@@ -124,7 +140,7 @@ def test_a_step_that_outgrows_its_share_goes_on_with_the_whole_of_the_same_card(
 def test_a_clusters_job_has_all_of_the_card_that_it_was_given(cards, tmp_path, monkeypatch):
     cards(*[(80_000, 80_000)] * 2)
     os.environ["CUDA_VISIBLE_DEVICES"], limits = "1", []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "gpu_problem", lambda: None)
     monkeypatch.setattr(torch.cuda, "set_per_process_memory_fraction", limits.append)
     announce(False, [], on_cluster=True)
     Job(tmp_path, uses_gpu=True).on_device(lambda: None, whole=False)

@@ -114,10 +114,15 @@ def test_a_step_of_a_newer_format_is_refused_and_left_alone(run, tmp_path):
 def test_only_our_outdated_files_are_withdrawn_and_none_is_deleted(tmp_path):
     (tmp_path / "figures").mkdir()
     listed = {"figures/same.png": "1", "figures/changed.png": "2", "figures/dropped.png": "3"}
-    withdraw(tmp_path / "work/shown/figures/a.json", listed)
+    withdraw(tmp_path / "work/shown/figures/a.json", listed, [])
     for name in [*listed, "figures/mine.png", "report.html"]:
         (tmp_path / name).touch()
-    withdraw(tmp_path / "work/shown/figures/b.json", {"figures/same.png": "1", "figures/changed.png": "4"})
+    withdraw(tmp_path / "work/shown/figures/b.json", {"figures/same.png": "1", "figures/changed.png": "4"}, [])
     assert {path.name for path in tmp_path.glob("figures/*")} == {"same.png", "mine.png"}
-    assert {path.stem for path in tmp_path.glob("work/previous/**/*.*")} == {"changed", "dropped", "report"}
+    assert {path.stem for path in tmp_path.glob("work/previous/**/*.*")} == {
+        "changed",
+        "dropped",
+        "report",
+        "withdrawn",
+    }
     assert [path.name for path in tmp_path.glob("work/shown/figures/*")] == ["b.json"]

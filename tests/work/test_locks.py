@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -40,3 +41,17 @@ def test_a_holder_on_another_node_counts_until_it_falls_silent(tmp_path):
         take(tmp_path / "run.lock")
     os.utime(note, (time.time() - SILENT_SECONDS - 1,) * 2)
     assert "another-node" not in take(tmp_path / "run.lock") and not note.exists()
+
+
+def test_without_flock_a_lock_still_excludes_and_ends_with_its_holder(tmp_path, without_flock):
+    path, note = tmp_path / "run.lock", tmp_path / "run.holder"
+    with locked(path, pytest.fail), pytest.raises(TimeoutError, match=f"process {os.getpid()} on"):
+        take(path)
+    with subprocess.Popen([sys.executable, "-c", ""]) as dead:
+        note.write_text(f"process {dead.pid} on {socket.gethostname()}")
+    assert take(path).startswith(f"process {os.getpid()} on")
+    note.write_text("process 1 on another-node")
+    with pytest.raises(TimeoutError, match="on another-node"):
+        take(path)
+    os.utime(note, (time.time() - SILENT_SECONDS - 1,) * 2)
+    assert "another-node" not in take(path)

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -16,7 +17,17 @@ slurm-no-account: true
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 1
 seconds-between-status-checks: 1
+set-resources:
+  restore_images: {gres: "gpu:fake:1"}
 """
+# It has a job of every rule.
+SETTINGS = {
+    "preset": "smoke",
+    "studies": ["small"],
+    "designs": {"small": {"task": "rayleigh", "images": ["lr", "srcnn"], "observers": ["cho", "resnet"]}},
+    "linear_training": {"images": 500},
+    "jobs": {"shard_images": 500, "stored_training_backgrounds": 500},
+}
 
 
 @pytest.fixture
@@ -32,17 +43,20 @@ def scratch():
 
 
 @pytest.mark.slow
-def test_smoke_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch, install):
+def test_a_study_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch, install):
     local, cluster = install(), install()
+    for each in (local, cluster):
+        (each.folder / "dprime.yaml").write_text(json.dumps(SETTINGS))
     (cluster.folder / "site").mkdir()
     (cluster.folder / "site/config.yaml").write_text(SITE)
     within = ["unshare", "--net", "bash", Path(__file__).with_name("one_node_slurm.sh"), scratch]
-    jobs = Plan(load_config({"preset": "smoke"})).jobs.values()
+    jobs = Plan(load_config(SETTINGS)).jobs.values()
     doomed = next(job.name for job in jobs if job.stage == "restorers")
     profiles = ["--profile", "slurm", "--profile", "site"]
-    cluster("run", *profiles, "--config", "preset=smoke", within=within, environment={"DOOMED": doomed})
-    local("run", "--config", "preset=smoke", environment={"CUDA_VISIBLE_DEVICES": ""})
-    assert cluster.tables() == local.tables() and len(local.table("detection")) > 24
+    cluster("run", *profiles, within=within, environment={"DOOMED": doomed})
+    local("run", environment={"CUDA_VISIBLE_DEVICES": ""})
+    assert cluster.tables() == local.tables() and len(local.table("detection")) == 4
+    assert len({job.stage for job in jobs}) == 9
 
     submitted = (scratch / "submitted.log").read_text().splitlines()
     assert len(submitted) == len(jobs) + 1
@@ -50,6 +64,7 @@ def test_smoke_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch, i
         options, *retries = (line for line in submitted if job.name in line)
         assert ["-t 8 --mem 2250" in line for line in retries] == [True] * (job.name == doomed)
         is_heavy = job.stage not in ("studies", "figures")
-        assert ("--gpus=1" in options) == is_heavy == ("-t 5 --mem 1500" in options)
+        asked = ["--gres=gpu:fake:1" if job.stage == "restored" else "--gpus=1"] * is_heavy
+        assert re.findall(r"--gres=\S+|--gpus=\S+", options) == asked and is_heavy == ("-t 5 --mem 1500" in options)
         log = (cluster.folder / f"results/smoke/logs/{job.stage}/{job.name}.log").read_text()
         assert bool(re.search("it was given GPU [01], but torch .* It runs on the CPU", log)) == is_heavy

@@ -6,5 +6,5 @@ run_steps(
     log=snakemake.log[0],
     title=snakemake.params.title,
     rule=snakemake.rule,
-    uses_gpu=bool(snakemake.resources.get("gpu") or snakemake.resources.get("gres")),
+    uses_gpu=bool(snakemake.resources.get("gpu") or "gpu" in str(snakemake.resources.get("gres"))),
 )

@@ -4,4 +4,4 @@ from dprime.runtime import logged
 from dprime.work.shown import withdraw
 
 with logged(snakemake.log[0], snakemake.wildcards.part):
-    withdraw(Path(snakemake.output[0]), snakemake.params.files)
+    withdraw(Path(snakemake.output[0]), snakemake.params.files, snakemake.params.work)

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from dprime.chunks import Split
 from dprime.errors import DprimeError
-from dprime.readers.images import read_image
+from dprime.readers.columns import Columns
+from dprime.readers.image_files import read_whole
 from dprime.readers.locations import Slice, read_locations
 from dprime.search.fields import Fields
 from dprime.search.regions import Regions
@@ -20,12 +21,12 @@ class ImportedSlices:
     periodic = False
     chunk = 6
 
-    def __init__(self, *, table: str, pixel: float) -> None:
-        self.table, self.pixel = table, pixel
+    def __init__(self, *, table: str, pixel: float, columns: dict[str, str] | None = None) -> None:
+        self.table, self.pixel, self.columns = table, pixel, Columns.of(columns)
 
     @cached_property
     def slices(self) -> list[Slice]:
-        return read_locations(Path(self.table))
+        return read_locations(Path(self.table), self.columns)[0]
 
     def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device) -> Fields:
         # Dealt so that chunks mix the classes, since a batch is cut from one chunk.
@@ -40,10 +41,10 @@ class ImportedSlices:
 
     @cached_property
     def _shape(self) -> tuple[int, ...]:
-        return read_image(self.slices[0].file)[0].squeeze().shape
+        return read_whole(self.slices[0].file)[0].squeeze().shape
 
     def _read(self, each: Slice) -> Tensor:
-        values, (_, row, column) = read_image(each.file)[0].squeeze(), each.lesion
+        values, (_, row, column) = read_whole(each.file)[0].squeeze(), each.lesion
         if values.ndim != 2 or values.shape != self._shape:
             raise DprimeError(
                 f"{each.file} has shape {values.shape}. Slices must be grey, and all of one size: the first is "

@@ -8,14 +8,14 @@ import torch
 
 from dprime.breast.volume import FAT, GLAND, SKIN, Volume
 from dprime.errors import DprimeError
-from dprime.readers.images import read_image
+from dprime.readers.image_files import read_whole
 
 ATTENUATION = {"air": 0.0, "fat": FAT, "gland": GLAND, "skin": SKIN, "ligament": 0.4 * FAT + 0.6 * GLAND}
 
 
 def read_label_volume(file: str, tissues: Mapping[str, str]) -> Volume:
     """x must run from the chest wall to the nipple, and z between the plates. Air round the breast is cut off."""
-    labels, spacing = read_image(Path(file))
+    labels, spacing = read_whole(Path(file))
     if labels.ndim != 3 or len(spacing) != 3:
         raise DprimeError(
             f"{file} must be a volume with its voxel size, such as MetaImage or NIfTI, not of shape {labels.shape}."

@@ -137,4 +137,5 @@ def _sum_rows(planes: Tensor, positions: Tensor) -> Tensor:
     """For each line of `positions`, the sum over the planes of one fractional row from each."""
     indices, weights = _neighbours(positions, planes.shape[1])
     indices += torch.arange(len(planes), device=planes.device)[:, None] * planes.shape[1]
-    return F.embedding_bag(indices.flatten(1), planes.flatten(0, 1), mode="sum", per_sample_weights=weights.flatten(1))
+    weights = weights.flatten(1).to(planes.dtype)
+    return F.embedding_bag(indices.flatten(1), planes.flatten(0, 1), mode="sum", per_sample_weights=weights)

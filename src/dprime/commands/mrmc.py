@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dprime.commands.printing import print_json, print_notes
+from dprime.commands.options import AsJson, Column, Positive
+from dprime.commands.printing import p_value, print_json, print_notes
 from dprime.errors import DprimeError
 
 if TYPE_CHECKING:
@@ -20,22 +21,26 @@ def mrmc(
     file: Annotated[
         Path,
         typer.Argument(
-            help="A table with the columns reader, treatment, case, truth (0 or 1) and rating, and perhaps cluster. "
-            "Or a folder of 'dprime read'."
+            help="A table with the columns reader, treatment, case, truth and rating, and perhaps patient; one with a "
+            "column a reader; an iMRMC file; or a folder of 'dprime read'."
         ),
     ],
     margin: Annotated[
         float | None, typer.Option(help="Test non-inferiority: the loss of AUC that counts as none, such as 0.05.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    column: Column = None,
+    positive: Positive = None,
+    as_json: AsJson = False,
 ) -> None:
     """Do treatments differ in AUC, over readers and cases? Obuchowski-Rockette, with Hillis's degrees of freedom."""
+    from dprime.readers.columns import Columns
     from dprime.readers.ratings import read_ratings
     from dprime.reading.marks import rated
 
     if margin is not None and not 0 < margin < 0.5:
         raise DprimeError(f"--margin is in AUC, and must lie between 0 and 0.5, not {margin:g}.")
-    result = analysis(rated(file) if file.is_dir() else read_ratings(file), margin)
+    told = Columns.from_options(column, positive)
+    result = analysis(rated(file) if file.is_dir() else read_ratings(file, told), margin)
     print_notes(result["notes"])
     if as_json:
         print_json(result)
@@ -57,6 +62,8 @@ def analysis(rated: "Rated", margin: float | None) -> dict[str, Any]:
         mean = reader_mean(merit)
         low, high = mean.interval((0, 1))
         readers = dict(zip(rated.readers, merit.value.tolist(), strict=True))
+        if name in rated.standalone:
+            readers = {rated.standalone[name]: mean.value}
         treatments.append(
             {"name": name, "auc": mean.value, "auc_low": low, "auc_high": high, **spread(mean), "readers": readers}
         )
@@ -107,6 +114,11 @@ def _print_tables(result: dict[str, Any]) -> None:
         return "none" if math.isnan(sum(values)) else " to ".join(format(value, form) for value in values)
 
     treatments = result["treatments"]
+    readers = dict.fromkeys(name for each in treatments for name in each["readers"])
+
+    def aucs_of(reader: str) -> list[str]:
+        return [f"{each['readers'][reader]:.4f}" if reader in each["readers"] else "" for each in treatments]
+
     print(
         f"{result['n_readers']} reader{'s' * (result['n_readers'] > 1)}, {result['n_absent']} absent and "
         f"{result['n_present']} present cases; jackknife covariances, 95% intervals"
@@ -114,12 +126,12 @@ def _print_tables(result: dict[str, Any]) -> None:
     if not math.isnan(result["f"]):
         print(
             f"All treatments equal: F = {result['f']:.6f}, df = {result['df_treatments']} and {result['df']:.7g}, "
-            f"p = {result['p']:.6g}"
+            f"p = {p_value(result['p'], 6)}".replace("= <", "<")
         )
     show(
         ["AUC of reader", *(each["name"] for each in treatments)],
         [
-            *([name, *(f"{each['readers'][name]:.4f}" for each in treatments)] for name in treatments[0]["readers"]),
+            *([name, *aucs_of(name)] for name in readers),
             ["mean", *(f"{each['auc']:.4f}" for each in treatments)],
             ["interval", *(text(".4f", each["auc_low"], each["auc_high"]) for each in treatments)],
         ],
@@ -133,7 +145,7 @@ def _print_tables(result: dict[str, Any]) -> None:
                 text("+.4f", row["difference"]),
                 text("+.4f", row["low"], row["high"]),
                 text(".4g", row["df"]),
-                text(".3g", row["p"]),
+                p_value(row["p"]),
             ]
             for row in result["comparisons"]
         ],
@@ -141,7 +153,7 @@ def _print_tables(result: dict[str, Any]) -> None:
     show(
         ["treatment", "reference", f"non-inferior within {result['margin']}", "one-sided p"],
         [
-            [row["treatment"], row["reference"], "shown" if row["non_inferior"] else "not shown", text(".3g", row["p"])]
+            [row["treatment"], row["reference"], "shown" if row["non_inferior"] else "not shown", p_value(row["p"])]
             for row in result["non_inferiority"]
         ],
     )

@@ -1,7 +1,6 @@
 """`dprime plan` and `dprime clean`: what a run would cost, and what it no longer needs."""
 
 import os
-import shutil
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +14,7 @@ from dprime.progress import duration, size
 def plan(context: typer.Context) -> None:
     """Show the jobs, disk space and time that a run would take. Takes --config and --configfile, as `run` does."""
     from dprime.plan.costs import JOB_SECONDS, disk_bytes, seconds
-    from dprime.work.run import bytes_in, check_disk, finished_steps, free_bytes, unused_paths
+    from dprime.work.run import check_disk, finished_steps, free_bytes, unused_bytes
 
     planned = plan_of(context.args)
     finished = finished_steps(planned)
@@ -42,25 +41,33 @@ def plan(context: typer.Context) -> None:
     if unknown := [step for step in steps if seconds(step, gpu=False) is None]:
         print(f"They leave out {len(unknown)} step(s) whose cost is not known, such as '{unknown[0].title}'.")
     print(f"Free disk: {size(free_bytes(planned))}.")
-    if unused := bytes_in(unused_paths(planned)):
+    if unused := unused_bytes(planned):
         print(f"Other settings have left {size(unused)}, which `dprime clean` would delete.")
     check_disk(planned, steps)
 
 
 def clean(context: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Delete the work that the settings in force do not use. Takes --config and --configfile, as `run` does."""
-    from dprime.work.run import alone, bytes_in, unused_paths
+    """List, and then delete, the work that neither the settings in force nor the report on show use.
+
+    Takes --config and --configfile, as `run` does.
+    """
+    from dprime.work.run import alone, unused
+    from dprime.work.unused import delete, shown_work, size_of
 
     planned = plan_of(context.args)
     if not Path(planned.work).exists():
         return print(f"There is nothing in {planned.work}.")
     with alone(planned):
-        if not (unused := unused_paths(planned)):
-            return print(f"The settings in force use all of {planned.work}.")
-        steps = sum(path.is_dir() and path.parents[1].name == "steps" for path in unused)
-        print(f"Studies in force: {', '.join(planned.studies)}.")
-        print(f"They do not use {size(bytes_in(unused))} of {planned.results}, with {steps} computed step(s).")
-        if yes or typer.confirm("Delete that?", abort=True):
-            for path in sorted(unused, key=Path.is_dir):  # seals go before their folders
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if shown_work(Path(planned.results)) is None:
+            return print(
+                f"An older dprime made the results in {planned.results}, and did not list the work behind them. All of "
+                "it is kept until a run has replaced them."
+            )
+        if not (places := unused(planned)):
+            return print(f"The settings in force and the results on show use all that dprime has in {planned.work}.")
+        print(f"Neither the studies in force ({', '.join(planned.studies)}) nor the results on show use:")
+        for place, files in places.items():
+            print(f"  {place}: {len(files):,} file(s), {size(size_of(files))}")
+        if yes or typer.confirm(f"Delete those {size(sum(map(size_of, places.values())))}?", abort=True):
+            delete(places)
             print("Deleted.")

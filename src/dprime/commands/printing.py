@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from dprime.statistics.normal import SMALLEST_P
+
 Rows = Sequence[Mapping[str, Any]]
 
 
@@ -23,6 +25,17 @@ def print_json(value: Any) -> None:
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
+
+
+def class_sizes(rows: Rows) -> str:
+    sizes = (f"{row['n_absent']} absent and {row['n_present']} present" for row in rows)
+    return f"{'; '.join(dict.fromkeys(sizes))} cases"
+
+
+def p_value(p: float, digits: int = 3) -> str:
+    if math.isnan(p):
+        return "none"
+    return f"< {SMALLEST_P:g}" if p <= SMALLEST_P else f"{p:.{digits}g}"
 
 
 def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
@@ -48,7 +61,7 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
     keys = [*names[1:], "first", "second"]
     second = Table(*keys, "difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
     for row in comparisons:
-        numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", f"{row['p']:.3g}"
+        numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", p_value(row["p"])
         second.add_row(*(str(row[key]) for key in keys), *numbers, in_words(row))
     for column in (*first.columns, *second.columns):
         column.overflow = "fold"  # a narrow terminal cuts no digit

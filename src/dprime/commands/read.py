@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from dprime.commands.evaluate import numbers_in
+from dprime.commands.options import numbers_in
 from dprime.commands.settings import plan_of
 from dprime.errors import DprimeError
 
@@ -80,7 +80,7 @@ def read(
     logging.basicConfig(format="  %(message)s")
     logging.getLogger("dprime.progress").setLevel(logging.INFO)
 
-    is_own, is_folder = bool(absent or present), Path(study, "record.json").exists() or "/" in study
+    is_own, is_folder = bool(absent or present), Path(study, "record.json").exists() or Path(study).name != study
     of_run = {"--where": where, "--config": config, "--configfile": configfile}
     of_files = {"--signal": signal, "--case-axis": case_axis, "--shape": shape, "--dtype": dtype}
     idle = of_run if is_own else of_files | (of_run | {"--images": images, "--name": name} if is_folder else {})
@@ -205,7 +205,7 @@ def _export(study: "ReaderStudy", path: Path) -> None:
 
 
 def _serve(study: "ReaderStudy", port: int) -> None:
-    from filelock import FileLock, Timeout
+    from dprime.work.locks import locked
 
     try:
         from waitress import create_server
@@ -213,16 +213,17 @@ def _serve(study: "ReaderStudy", port: int) -> None:
         from dprime.reading.server import create_app
     except ImportError:
         raise DprimeError("The page needs Flask and waitress: pip install 'dprime[read]'") from None
-    try:
-        with FileLock(study.folder / ".lock", timeout=0):
-            try:
-                server = create_server(create_app(study), host="127.0.0.1", port=port)
-            except OSError as error:
-                raise DprimeError(f"Port {port} cannot be used ({error.strerror}). Give another --port.") from None
-            print(f"Open http://127.0.0.1:{server.effective_port}/ in a browser. Ctrl+C stops; nothing is lost.")
-            sys.stdout.flush()
-            server.run()
-    except Timeout:
-        raise DprimeError(f"Another 'dprime read' is serving {study.folder}. Use its page, or stop it.") from None
+
+    def refuse(holder: str) -> None:
+        raise DprimeError(f"Another 'dprime read' is serving {study.folder} ({holder}). Use its page, or stop it.")
+
+    with locked(study.folder / ".lock", refuse):
+        try:
+            server = create_server(create_app(study), host="127.0.0.1", port=port)
+        except OSError as error:
+            raise DprimeError(f"Port {port} cannot be used ({error.strerror}). Give another --port.") from None
+        print(f"Open http://127.0.0.1:{server.effective_port}/ in a browser. Ctrl+C stops; nothing is lost.")
+        sys.stdout.flush()
+        server.run()
     then = "'dprime run' adds finished readers to the report, and " * ("study" in study.record)
     print(f"\nStopped. {then}'dprime mrmc {study.folder}' compares the versions.")

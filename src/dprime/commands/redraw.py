@@ -31,7 +31,7 @@ def redraw(
     output.mkdir(parents=True, exist_ok=True)
     for name, settings in record["figures"].items():
         if not (
-            name.isidentifier() and re.fullmatch(r"dprime\.figures\.\w+:[a-z]\w*", settings["draw"])
+            re.fullmatch(r"\w[\w-]*", name) and re.fullmatch(r"dprime\.figures\.\w+:[a-z]\w*", settings["draw"])
         ):  # the file may be anyone's
             raise DprimeError(f"{file} names a figure that dprime does not have: {name!r}.")
         own = {variable for row in settings["rows"] for variable in row["variables"]}

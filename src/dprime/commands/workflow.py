@@ -1,15 +1,13 @@
 """`dprime run` and `dprime init`: the workflow, from any folder."""
 
-import os
 import sys
 from pathlib import Path
 
 import typer
 
+from dprime.commands.settings import LOCAL_CONFIGS, parsed, with_local_config
 from dprime.errors import DprimeError
 from dprime.paths import PIPELINE, check_writable
-
-LOCAL_CONFIG = Path("dprime.yaml")
 
 
 def run(context: typer.Context) -> None:
@@ -22,8 +20,10 @@ def run(context: typer.Context) -> None:
     """
     if not any(argument.startswith(("-d", "--directory")) for argument in context.args):
         check_writable(Path(".snakemake"))
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(context.args)]
-    os.execv(sys.executable, command)
+    from snakemake.cli import main  # type: ignore[import-untyped]
+
+    sys.argv = ["snakemake", *_without_empty_files(snakemake_arguments(context.args))]
+    main()
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:
@@ -37,6 +37,10 @@ def snakemake_arguments(given: list[str]) -> list[str]:
             arguments[place] = f"--profile={_profile(name)}"
         elif arguments[place - 1] == "--profile":
             arguments[place] = _profile(argument)
+    if not has("--workflow-profile"):  # else Snakemake takes any folder here named default, or profiles/default
+        arguments += ["--workflow-profile", str(PIPELINE / "profiles/default/config.yaml")]
+        if any(Path("profiles/default").glob("*.yaml")) and Path.cwd() != PIPELINE:
+            arguments += ["--profile", "profiles/default"]
     if not has("-c", "--cores", "-j", "--jobs", "--profile"):
         arguments += ["--cores", "all"]
     if not has("-n", "--dry", "-q", "--quiet"):
@@ -44,11 +48,14 @@ def snakemake_arguments(given: list[str]) -> list[str]:
     return with_local_config(arguments)
 
 
-def with_local_config(arguments: list[str]) -> list[str]:
-    if not LOCAL_CONFIG.exists() or any(argument.startswith("--configfile") for argument in arguments):
-        return arguments
-    print(f"Settings from {LOCAL_CONFIG}", file=sys.stderr)
-    return [*arguments, "--configfile", str(LOCAL_CONFIG)]
+def _without_empty_files(arguments: list[str]) -> list[str]:
+    """Snakemake refuses a file of settings that are all commented out. Any fault in a file is named here, first."""
+    from dprime.config.files import read_yaml
+
+    files = parsed(arguments)[0].configfile or ()
+    empty = {Path(file) for file in files if not read_yaml(Path(file))}
+    kept = [each for each in arguments if Path(each.rpartition("=")[2]) not in empty]
+    return kept if len(empty) < len({*files}) else [each for each in kept if not each.startswith("--configfile")]
 
 
 def _profile(name: str) -> str:
@@ -59,7 +66,8 @@ def _profile(name: str) -> str:
 
 def init() -> None:
     """Write dprime.yaml: the default settings, with comments, to edit."""
-    if LOCAL_CONFIG.exists():
-        raise DprimeError(f"{LOCAL_CONFIG} exists already. Move it away to get a new one.")
-    LOCAL_CONFIG.write_bytes((PIPELINE / "config.yaml").read_bytes())
-    print(f"Wrote {LOCAL_CONFIG}. Edit it, then: dprime run")
+    for path in LOCAL_CONFIGS:
+        if path.exists():
+            raise DprimeError(f"{path} exists already. Move it away to get a new one.")
+    LOCAL_CONFIGS[0].write_bytes((PIPELINE / "config.yaml").read_bytes())
+    print(f"Wrote {LOCAL_CONFIGS[0]}. Edit it, then: dprime run")

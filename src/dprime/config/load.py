@@ -1,12 +1,12 @@
 """The defaults, under the preset, under the user's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-import yaml
 from pydantic import ValidationError
 
+from dprime.config.files import check_size, read_yaml
 from dprime.config.messages import describe, not_among
 from dprime.config.nested import merged
 from dprime.config.schema import Config, Preset
@@ -15,11 +15,22 @@ from dprime.paths import PIPELINE
 
 
 def load_config(user: Mapping[str, Any]) -> Config:
+    check_size(user)
     defaults = read_yaml(PIPELINE / "config.yaml")
     preset = user.get("preset", defaults["preset"])
     if preset not in get_args(Preset):
         raise DprimeError(not_among("preset", preset, get_args(Preset)))
-    return validated(merged(defaults, read_yaml(PIPELINE / "presets" / f"{preset}.yaml"), user))
+    defaults = merged(defaults, read_yaml(PIPELINE / "presets" / f"{preset}.yaml"))
+    return validated(merged(defaults, _without_empty_sections(user, defaults)))
+
+
+def user_settings(files: Iterable[Path | str], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """From the files of --configfile, and the values of --config over them."""
+    check_size(overrides)
+    settings: dict[str, Any] = {}
+    for layer in (*(read_yaml(Path(file)) for file in files), overrides):
+        settings = merged(settings, _without_empty_sections(layer, settings))
+    return settings
 
 
 def validated(settings: Mapping[str, Any], where: str = "") -> Config:
@@ -29,23 +40,11 @@ def validated(settings: Mapping[str, Any], where: str = "") -> Config:
         raise DprimeError(where + describe(error.errors()[0], settings)) from None
 
 
-class _UniqueKeys(yaml.SafeLoader):
-    """Of a key given twice, YAML readers keep the last and silently drop all that stood under the first."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats the key {key.value!r}. Merge the two.")
-        return node
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        settings = yaml.load(path.read_bytes(), _UniqueKeys)
-    except (OSError, yaml.YAMLError) as error:
-        raise DprimeError(f"{path} cannot be read as YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(settings, dict):
-        raise DprimeError(f"{path} must hold a mapping of settings, such as 'seed: 1'.")
-    return settings
+def _without_empty_sections(user: Mapping[str, Any], defaults: Any) -> dict[str, Any]:
+    """A section whose entries are all commented out reads as null, and changes nothing."""
+    kept = {}
+    for key, value in user.items():
+        default = defaults.get(key) if isinstance(defaults, Mapping) else None
+        if not (value is None and isinstance(default, Mapping)):
+            kept[key] = _without_empty_sections(value, default) if isinstance(value, Mapping) else value
+    return kept

@@ -44,7 +44,7 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
         case "missing":
             return f"'{key}' is missing.{_misspelt_name(path, settings)}"
         case "string_pattern_mismatch":
-            return f"'{key}': {value!r} is not a name: up to 40 small letters, digits or _, the first a letter."
+            return f"'{key}': {value!r} is not a name: up to 40 letters, digits, _ or -, the first no mark."
         case "model_type" | "dict_type" | "model_attributes_type":
             return f"'{key}' must be a mapping of settings, not {value!r}."
     reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")

@@ -86,8 +86,10 @@ class NPWE(Channelised):
     """See `alpha`."""
     gamma: Positive = Field(2, le=10)
     """See `alpha`."""
-    pixels_per_degree: Positive = Field(35, le=10_000)
-    """Of the display. 35 is for pixels of 0.25 mm at 50 cm."""
+    mm_per_degree: Positive = Field(8.75, le=10_000)
+    """How much of the object fills a degree of view, where the pixel size is known. 8.75 is life size from 50 cm."""
+    pixels_per_degree: Annotated[Positive, Field(le=10_000)] | None = None
+    """Instead, the display's pixels in a degree. If null and the pixel size is unknown, 35: 0.25 mm from 50 cm."""
 
 
 class OwnObserver(OwnCode, Channelised):

@@ -1,11 +1,12 @@
 """Settings of users' own images."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, FilePath, model_validator
 
-from dprime.config.base import Count, Name, Positive, Real, Section, Whole
+from dprime.config.base import Count, Name, Positive, Real, RegionName, Section, Text, Whole
 from dprime.config.observers import Reader
 
 
@@ -15,20 +16,27 @@ def _exists(path: Path) -> Path:
     return path
 
 
-def split_dataset(text: str) -> dict[str, str]:
-    """`file.h5:name` as a path and a dataset, unless a file has that very name."""
-    path, _, dataset = text.rpartition(":")
-    named = path and not Path(text).exists() and Path(path).exists()
-    return {"path": path, "dataset": dataset} if named else {"path": text}
+def split_path(text: str) -> dict[str, str]:
+    """`file.h5:name[10:40]` as a path, a dataset and slices, unless a file has that very name."""
+    if Path(text).exists():
+        return {"path": text}
+    if found := re.fullmatch(r"(.+)\[([\d:-]+|middle|all)\]", text):
+        return split_path(found[1]) | {"slices": found[2]}
+    for colon in reversed([*re.finditer(":", text)]):
+        if colon.start() and Path(path := text[: colon.start()]).exists():
+            return {"path": path, "dataset": text[colon.end() :]}
+    return {"path": text}
 
 
 class StackFile(Section):
-    """A set of images. A path alone, or `path:dataset`, stands for one."""
+    """A set of images. A path alone, or `path:dataset[slices]`, stands for one."""
 
     path: Annotated[Path, AfterValidator(_exists)]
     """A file, a Zarr store, or a folder of images."""
-    dataset: str | None = None
-    """The array's name, or the DICOM series, where there are several."""
+    dataset: Text | None = None
+    """The array's name, or the [DICOM series and echo](own-images.md#dicom), where there are several."""
+    slices: Text | None = None
+    """Which slices of each volume: a number, a range such as `10:40`, `middle` or `all`."""
     case_axis: Whole | None = Field(None, ge=-8, le=8)
     """The axis that counts the cases, from 0, where the shape leaves that open."""
     shape: list[Count] | None = Field(None, min_length=2, max_length=3)
@@ -39,7 +47,7 @@ class StackFile(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, data: Any) -> Any:
-        return split_dataset(str(data)) if isinstance(data, str | Path) else data
+        return split_path(str(data)) if isinstance(data, str | Path) else data
 
 
 def _not_zero(value: float) -> float:
@@ -64,12 +72,17 @@ class OwnVersion(Scale):
     absent: StackFile
     present: StackFile
     cases: FilePath | None = None
-    """A table with the columns `label` and `case`, and a row for each image, in order within each class."""
+    """A table with a row for each image, in order within each class: its `label`, and its `case` or its place."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """That table's column for each [role](tables.md#columns) that its name does not tell, as `{patient: MRN}`."""
+    positive: Text | None = None
+    """Its label that means present, where the labels leave that open."""
 
 
 class Place(Section):
     centres: list[tuple[Real, Real]] = Field(default_factory=list, max_length=1000)
-    """Row and column of each place where the signal may be, from 0. By default, the image's centre."""
+    """Row and column, from 0, of each place that holds the signal in every present image. If each image has it
+    elsewhere, give the places in `cases` instead. By default, the image's centre."""
     size: Annotated[Whole, Field(ge=2, le=1024)] | None = None
     """The region's side, in pixels of the first version. By default, the whole image."""
     disc: Annotated[Positive, Field(ge=0.5)] | None = None
@@ -102,7 +115,7 @@ class OwnRegion(Place):
 class OwnImages(Section):
     kind: Literal["images"]
     versions: dict[Name, OwnVersion] = Field(min_length=1)
-    regions: dict[Name, OwnRegion] = Field({"whole": OwnRegion()}, min_length=1)
+    regions: dict[RegionName, OwnRegion] = Field({"whole": OwnRegion()}, min_length=1)
     paired: bool = False
     """The versions show the same cases, in the same order."""
     reference: Name | None = None

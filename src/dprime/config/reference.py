@@ -22,7 +22,7 @@ def _fields(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, st
         if isinstance(value, BaseModel):
             yield from _fields(value, f"{key}.")
         elif field.description:
-            yield key, value, field.description
+            yield key, value, " ".join(field.description.split())
         elif isinstance(value, dict):
             for each, part in value.items():
                 yield from _fields(part, f"{key}.{each}.")
@@ -53,7 +53,7 @@ def _defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
         meaning = next((each.description for each in bases if each and each.description), None)
         if meaning:
             value = "required" if field.is_required() else _cell(field.get_default(call_default_factory=True))
-            yield f"| `{prefix}{name}` | {value} | {meaning} |"
+            yield f"| `{prefix}{name}` | {value} | {' '.join(meaning.split())} |"
         for part in _sections(field.annotation):
             if part in (field.annotation, *get_args(field.annotation)) and "kind" not in part.model_fields:
                 yield from _defaults(part, prefix + name + (".*." if get_origin(field.annotation) is dict else "."))

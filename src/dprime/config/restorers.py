@@ -1,9 +1,10 @@
 """Settings of restorers, and of their training."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, FilePath, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, model_validator
 
 from dprime.chunks import CHUNK
 from dprime.config.base import Count, Images, Name, NonNegative, OwnCode, Positive, Section, Span, Whole, listed
@@ -102,15 +103,32 @@ class Declared(Section):
     """Faults of its output that are noted in the report, instead of stopping the run."""
 
 
+def _grey_or_colour(channels: int) -> int:
+    if channels not in (1, 3):
+        raise ValueError(
+            "only the channels of a colour image can all hold the image. For real and imaginary parts, or a map of the "
+            "noise, wrap the model in a function of one channel that fills in the others"
+        )
+    return channels
+
+
+def _fraction(value: Any) -> Any:
+    if isinstance(value, str) and (parts := re.fullmatch(r"([\d.]+) */ *([1-9][\d.]*)", value)):
+        return float(parts[1]) / float(parts[2])
+    return value
+
+
 class Wired(Declared):
-    channels: Whole = Field(1, ge=1, le=4)
-    """The image is copied to each, and the output's channels are averaged."""
+    channels: Annotated[Whole, AfterValidator(_grey_or_colour)] = 1
+    """1, or 3 for a model of colour images: the image is copied to each, and the output's channels are averaged."""
     layout: Literal["nchw", "nhwc"] = "nchw"
     """The order of its axes."""
     range: Span | None = None
     """The values that it expects, such as [0, 1]. Null: it is given the images' own."""
     window: Span | None = None
     """The images' values that map to `range`. Null: those of the training images, with a quarter to spare each way."""
+    noise_sd: Annotated[Positive, BeforeValidator(_fraction)] | None = None
+    """The SD of the noise that it was trained for, in its own units, such as 25/255. The window is set to give that."""
     tile: Annotated[Whole, Field(ge=8)] | None = None
     """Run it on tiles of this many input pixels a side. A model that fixes its input's size is tiled at that."""
     overlap: Annotated[Whole, Field(ge=0)] | None = None
@@ -120,6 +138,8 @@ class Wired(Declared):
     def _check(self) -> Self:
         if self.window and not self.range:
             raise ValueError("a window needs the range that it maps to")
+        if self.window and self.noise_sd:
+            raise ValueError("noise_sd sets the window, so give only one of the two")
         if self.tile and 2 * (self.overlap or 0) >= self.tile:
             raise ValueError("overlap must be under half of the tile")
         return self

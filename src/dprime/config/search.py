@@ -78,6 +78,8 @@ class Slices(Section):
     kind: Literal["slices"]
     table: FilePath
     """A table of slices and of their lesions."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The table's column for each [role](tables.md#columns) that its name does not tell, as `{patient: MRN}`."""
     pixel: Positive
     """Pixel size, in millimetres."""
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
+from dprime.devices import full_precision
 from dprime.errors import DprimeError
 
 
@@ -38,10 +39,11 @@ def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Te
         raise DprimeError(f"Blur needs floating-point images and sd >= 0, not {images.dtype} and {sd}.")
     if sd == 0:
         return images
-    # As matrix products: at these sizes faster than a one-channel convolution, and never rounded to TF32.
+    # As matrix products: at these sizes faster than a one-channel convolution.
     radius = blur_radius(sd) if radius is None else radius
     for _ in range(2):  # each pass turns the image, and blurs what are then its columns
         bands = _bands(images.shape[-1], sd, radius, images.dtype, images.device)
-        parts = [matrix @ images[..., inputs].mT for inputs, matrix in bands]
+        with full_precision():
+            parts = [matrix @ images[..., inputs].mT for inputs, matrix in bands]
         images = torch.cat(parts, -2) if len(parts) > 1 else parts[0]
     return images

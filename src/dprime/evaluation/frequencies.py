@@ -10,15 +10,11 @@ from dprime.observers.channels import Values
 from dprime.statistics.frequencies import Rings
 
 
-def mean_images(window: Window) -> Values:
-    """(classes, centres, rows, columns)"""
-    sums = [sum(part.sum(0, np.float64) for part in window.parts(label)) for label in (0, 1)]
-    return np.array(sums) / np.reshape(window.version.counts, (2, 1, 1, 1))
-
-
 def frequency_rows(window: Window, means: Values, pixel: float | None) -> Iterator[dict[str, Any]]:
-    """`pixel` is the first version's size in mm. Without it, lengths are in that version's pixels."""
-    rings, counts, cuts = Rings(window.view.shape), window.version.counts, len(window.corners)
+    """`means` has each class's mean in each cut. `pixel` is the first version's size in mm. Without it,
+    lengths are in that version's pixels.
+    """
+    rings, counts, cuts = Rings(window.view.shape), window.version.counts, window.cuts
     side = (pixel or 1) / window.view.zoom
     noise = sum(rings.power(part - means[0]) for part in window.parts(0)) / ((counts[0] - 1) * cuts)
     measured, known = (means[1] - means[0]).mean(0), window.view.signal

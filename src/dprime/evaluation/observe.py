@@ -1,56 +1,23 @@
 """An observer's performance on one version of a user's images."""
 
 import math
-import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dprime.errors import DprimeError
+from dprime.evaluation.cases import Cases, stream
 from dprime.evaluation.regions import Window
-from dprime.evaluation.survey import Respond, class_sums, linked, survey
+from dprime.evaluation.survey import Respond, class_sums, survey
 from dprime.formats import Settings
 from dprime.observers.channels import MATCHED, Values, channels_of, matched, orthonormal
 from dprime.observers.own import own_observer
-from dprime.statistics.cross_validation import (
-    FOLDS,
-    MOST_BLOCKS,
-    Numbers,
-    cross_validate,
-    deal,
-    hotelling,
-    mean_difference,
-)
+from dprime.statistics.cross_validation import FOLDS, cross_validate, hotelling, mean_difference
 from dprime.statistics.delong import placements
 from dprime.statistics.roc import Roc
 
 TRAINING_SHARE = 0.7  # the least that a fold and a jackknife block leave, near enough
-
-
-@dataclass
-class Cases:
-    """A row for each region."""
-
-    labels: Numbers
-    clusters: Numbers  # regions of one cluster are not independent
-    blocks: Numbers  # a block is trained on, or tested, whole
-
-    @classmethod
-    def of(cls, counts: tuple[int, int], cuts: int, groupings: list[Numbers], seed: int) -> "Cases":
-        """Each of the `groupings` numbers the images, alike where they belong together."""
-        labels, groups = np.repeat([0, 1], counts), linked(groupings)
-        # The nth absent and the nth present image often share a background. Splitting them alike costs nothing.
-        units = groups if groups.max() + 1 < len(groups) else np.concatenate([np.arange(count) for count in counts])
-        blocks = deal(units, labels, min(MOST_BLOCKS, units.max() + 1), stream(seed, "blocks"))
-        return cls(*(np.repeat(each, cuts) for each in (labels, groups, blocks)))
-
-    def least(self, groups: Numbers) -> int:
-        """How many of the groups the smaller class is found in."""
-        return min(len(np.unique(groups[self.labels == label])) for label in (0, 1))
-
-
-def stream(seed: int, purpose: str) -> np.random.Generator:
-    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+LEAST_TRAINING_SHARE = 0.2  # once the neighbours of a fold are left out too
 
 
 @dataclass
@@ -58,6 +25,7 @@ class Observed:
     roc: Roc
     scores: Values
     trained: int  # how many weights it learned; 0 if it needed no training
+    reshaped: float  # the share of its templates for which the known signal gave way to the learned one
 
 
 class Reader:
@@ -97,6 +65,7 @@ class Reader:
         if share := self.settings["internal_noise"]:
             variances = np.mean([outputs[labels == label].var(0, ddof=1) for label in (0, 1)], 0)
             outputs += stream(seed, f"noise/{self.name}").normal(0, np.sqrt(share * variances), outputs.shape)
+        reshaped: list[bool] = []
         if is_fixed:
             scores, trained = outputs[:, 0], 0
             found = placements(scores[labels == 0], scores[labels == 1])
@@ -105,10 +74,11 @@ class Reader:
             if self.learns_template:
                 train, trained = mean_difference(labels, cases.blocks), math.prod(window.view.shape)
             else:
-                train, trained = hotelling(outputs, labels, cases.blocks, self.signal), outputs.shape[1]
-            found, scores = cross_validate(outputs, labels, cases.blocks, train, stream(seed, "folds"))
+                train, trained = hotelling(outputs, labels, cases.blocks, self.signal, reshaped), outputs.shape[1]
+            found, scores = cross_validate(outputs, labels, cases.blocks, train, stream(seed, "folds"), gap=cases.gap)
         shared = cases.clusters.max() + 1 < len(labels)
-        return Observed(Roc.of(replace(found, clusters=cases.clusters if shared else None)), scores, trained)
+        found = replace(found, clusters=cases.clusters if shared else None, inflation=cases.neighbours.inflation)
+        return Observed(Roc.of(found), scores, trained, sum(reshaped) / max(1, len(reshaped)))
 
     def _check_size(self, cases: Cases, channels: int, is_fixed: bool) -> None:
         absent, present = self.window.version.stacks
@@ -117,14 +87,17 @@ class Reader:
             has += f", from as few as {cases.least(cases.clusters)} distinct cases"
         if cases.least(cases.clusters) < 2:
             raise DprimeError(f"An AUC's interval needs 2 cases of each class, but {has}.")
+        if cases.gap:
+            has += f", with neighbours alike up to {cases.neighbours.reach} images apart"
         # The smallest training set must leave more degrees of freedom than there are channels.
-        needed = max(FOLDS, math.ceil((channels + 4) / TRAINING_SHARE / 2 / len(self.window.corners)))
-        too_few = cases.least(cases.blocks) < FOLDS or len(absent) + len(present) < 2 * needed
-        if too_few and not is_fixed:
-            most = math.floor(TRAINING_SHARE * len(cases.labels) - 4)
-            fewer = f"lg_cho with up to {most} channels, or " * (cases.least(cases.blocks) >= FOLDS and most > 0)
+        share = TRAINING_SHARE - 2 * cases.gap / (cases.blocks.max() + 1)
+        needed = max(FOLDS, math.ceil((channels + 4) / TRAINING_SHARE / 2 / self.window.cuts))
+        can_learn = cases.least(cases.blocks) >= FOLDS and share >= LEAST_TRAINING_SHARE
+        if not is_fixed and not (can_learn and (len(absent) + len(present)) * share / TRAINING_SHARE >= 2 * needed):
+            most = math.floor(share * len(cases.labels) - 4)
+            fewer = f"lg_cho with up to {most} channels, or " if can_learn and most > 0 else ""
             raise DprimeError(
-                f"The observer {self.name} needs {needed} cases a class to learn "
+                f"The observer {self.name} needs {needed} independent cases a class to learn "
                 f"{f'{channels} channels' if channels else 'the signal'}, but {has}. These would do for {fewer}npw or "
                 "npwe with a known signal."
             )

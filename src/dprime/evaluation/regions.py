@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
 from dprime.evaluation.versions import ImageVersion
+from dprime.formats import Settings
 from dprime.observers.channels import Values, View
-from dprime.readers.stacks import Images, Stack
+from dprime.readers.image_files import open_stack
+from dprime.readers.stack import Images, Stack
 
 LARGEST_REGION = 2**20  # pixels
 Point = tuple[float, float]
@@ -26,13 +29,20 @@ class Region:
     contrast: float | None = None
     learn_signal: bool = False
 
+    @classmethod
+    def open(cls, settings: Settings) -> "Region":
+        """From its entry in a study's settings."""
+        return replace(cls(**settings), signal=open_stack(**settings["signal"]) if settings["signal"] else None)
+
 
 class Window:
-    """A region, as cut from one version."""
+    """A region, as cut from one version. An image has one cut for each centre, or one at a place of its own."""
 
     def __init__(self, region: Region, version: ImageVersion, first: ImageVersion) -> None:
         self.version, zoom = version, version.zoom(first)
-        self.corners, view = _layout(region, version, zoom)
+        self.has_places = version.places is not None and not region.centres
+        self.corners, view = _layout(region, version, zoom)  # (images, cuts, 2): each cut's top row and left column
+        self.cuts = self.corners.shape[1]
         if math.prod(view.shape) > LARGEST_REGION:
             raise DprimeError(f"A region of {view.shape} is over the limit of 1024 x 1024. Give its centre and size.")
         if region.disc:
@@ -41,47 +51,88 @@ class Window:
             view = replace(view, signal=(region.contrast or 1) * _disc(view, region.disc))
         elif region.signal:
             corners, original = _layout(region, first, 1.0)
-            signal = _signal_image(region.signal, first.shape, corners, original.shape)
-            if (version.shape, self.corners) != (first.shape, corners):
-                signal = _resampled(signal, corners[0], self.corners[0], view)
+            whole = original.shape if self.has_places else first.shape
+            signal = _signal_image(region.signal, whole, corners[0], original.shape)
+            if version.shape != first.shape:
+                signal = _resampled(signal, corners[0, 0], self.corners[0, 0], view)
             # Channels belong on the signal, wherever in the region it lies.
             weights = signal**2 / (signal**2).sum()
             row, column = (float((grid * weights).sum()) for grid in np.indices(signal.shape))
             view = replace(view, signal=signal, centre=(row, column))
-        self.view = view
+        self.view, self.surround = view, _surround(view)
+        self.removes_level = False  # whether each cut is given less the level of its own surround
+
+    @property
+    def centres(self) -> Values:
+        """The rows and columns of the distinct places where the signal is looked for."""
+        return np.unique(self.corners.reshape(-1, 2), axis=0).astype(np.float64) + self.view.centre
 
     def parts(self, label: int) -> Iterator[Images]:
-        """(images, centres, rows, columns)"""
-        rows, columns = self.view.shape
+        """(images, cuts, rows, columns)"""
+        return (cuts for _, cuts in self.whole_and_cut(label))
+
+    def whole_and_cut(self, label: int) -> Iterator[tuple[Images, Images]]:
+        """The whole images as they are stored, and their cuts in grey levels."""
+        number = label * self.version.counts[0]
         for stored in self.version.stacks[label].parts():
-            cuts = [stored[:, None, top : top + rows, left : left + columns] for top, left in self.corners]
-            yield self.version.grey(np.concatenate(cuts, 1) if len(cuts) > 1 else cuts[0])
+            cuts = self.cut(stored, number)
+            if self.removes_level and (levels := self.levels(stored, cuts)) is not None:
+                cuts = cuts - levels[..., None, None].astype(np.float32)
+            yield stored, cuts
+            number += len(stored)
+
+    def cut(self, stored: Images, number: int) -> Images:
+        """From consecutive images, of which the first has this `number` among the absent and then the present."""
+        top, left = np.moveaxis(self.corners[number : number + len(stored)], -1, 0)
+        if self.view.shape == self.version.shape and self.cuts == 1:
+            return self.version.grey(stored[:, None])
+        windows = np.lib.stride_tricks.sliding_window_view(stored, self.view.shape, axis=(1, 2))
+        return self.version.grey(windows[np.arange(len(stored))[:, None], top, left])
+
+    def levels(self, stored: Images, cuts: Images) -> Values | None:
+        """The mean grey level round the signal in each cut. None if the signal fills the whole image."""
+        if self.surround is not None:
+            return cuts[..., self.surround].mean(-1, dtype=np.float64)
+        if outside := stored[0].size - cuts[0, 0].size:
+            totals = self.version.grey(stored).sum((1, 2), np.float64)
+            return (totals[:, None] - cuts.sum((2, 3), np.float64)) / outside
+        return None
 
 
-def _layout(region: Region, version: ImageVersion, zoom: float) -> tuple[list[tuple[int, int]], View]:
-    """Each cut's top left pixel, and the view of the first."""
-    centres = [((row + 0.5) * zoom - 0.5, (column + 0.5) * zoom - 0.5) for row, column in region.centres]
-    if not centres:
-        row, column = ((round(side / zoom) // 2 + 0.5) * zoom - 0.5 for side in version.shape)
-        centres = [(row, column)]
-    if not region.size:
-        shape, corners = version.shape, [(0, 0)]
+def _layout(region: Region, version: ImageVersion, zoom: float) -> tuple[NDArray[np.intp], View]:
+    """Each cut's top left pixel in each image, and the view of a cut."""
+    if region.centres:
+        given = np.array([region.centres], np.float64)
+    elif version.places is None:
+        given = np.array([[[round(side / zoom) // 2 for side in version.shape]]], np.float64)
+    elif region.size:
+        given = version.all_places()[:, None]
     else:
+        raise DprimeError("A place for each image needs a size: the side of the region about it.")
+    centres = (given + 0.5) * zoom - 0.5
+    shape, corners = version.shape, np.zeros(centres.shape, np.intp)
+    if region.size:
         size = max(2, round(region.size * zoom))
-        shape = size, size
-        corners = [(math.floor(row + 0.5) - size // 2, math.floor(column + 0.5) - size // 2) for row, column in centres]
-    for centre, corner in zip(centres, corners, strict=True):
-        if any(
-            not 0 <= at < side or not 0 <= start <= side - length
-            for at, start, side, length in zip(centre, corner, version.shape, shape, strict=True)
-        ):
-            raise DprimeError(
-                f"The region of {shape[0]} x {shape[1]} about row {centre[0]:g}, column {centre[1]:g} leaves the "
-                f"images of {version.stacks[0].name}, which are {version.shape[0]} x {version.shape[1]}."
-            )
+        shape, corners = (size, size), np.floor(centres.clip(-1e9, 1e9) + 0.5).astype(np.intp) - size // 2
+    leaves = (centres < 0) | (centres >= version.shape) | (corners < 0) | (corners + shape > version.shape)
+    for row, column in centres[leaves.any(-1)][:1]:
+        raise DprimeError(
+            f"The region of {shape[0]} x {shape[1]} about row {row:g}, column {column:g} leaves the images of "
+            f"{version.stacks[0].name}, which are {version.shape[0]} x {version.shape[1]}."
+        )
     # Cuts share one template, so it lies where their centres do on average.
-    row, column = np.subtract(centres, corners).mean(0).tolist()
-    return corners, View(shape, (row, column), zoom=zoom)
+    row, column = (centres - corners).mean((0, 1)).tolist()
+    view = View(shape, (row, column), zoom=zoom, spacing=version.spacing)
+    return np.broadcast_to(corners, (sum(version.counts), *corners.shape[1:])), view
+
+
+def _surround(view: View) -> NDArray[np.bool_] | None:
+    """The half of the region that is furthest from the signal. None if the signal leaves too little of that free."""
+    distances = np.hypot(*view.offsets)
+    is_far = distances >= np.median(distances)
+    if view.signal is not None:
+        is_far &= np.abs(view.signal) <= 0.01 * np.abs(view.signal).max()
+    return is_far if is_far.mean() >= 0.2 else None
 
 
 def _disc(view: View, diameter: float) -> Values:
@@ -89,9 +140,7 @@ def _disc(view: View, diameter: float) -> Values:
     return np.clip((diameter / 2 - np.hypot(*view.offsets)) * view.zoom + 0.5, 0, 1)
 
 
-def _signal_image(
-    file: Stack, whole: tuple[int, int], corners: list[tuple[int, int]], shape: tuple[int, int]
-) -> Values:
+def _signal_image(file: Stack, whole: tuple[int, int], corners: NDArray[np.intp], shape: tuple[int, int]) -> Values:
     if len(file) > 1 or file.shape not in (whole, shape):
         raise DprimeError(
             f"{file.name} holds {len(file)} of {file.shape}. The signal must be one image of "
@@ -109,7 +158,7 @@ def _signal_image(
     return signal
 
 
-def _resampled(signal: Values, corner: tuple[int, int], new_corner: tuple[int, int], view: View) -> Values:
+def _resampled(signal: Values, corner: NDArray[np.intp], new_corner: NDArray[np.intp], view: View) -> Values:
     """Each new pixel is the mean over the area that it covers."""
 
     def overlaps(axis: int) -> Values:

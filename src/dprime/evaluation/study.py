@@ -1,19 +1,29 @@
 """Every observer on every version, and each version against the first."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dprime.errors import DprimeError
-from dprime.evaluation.observe import Cases, Reader
+from dprime.evaluation.cases import Cases
+from dprime.evaluation.observe import Observed, Reader
+from dprime.evaluation.pairs import check_counts, check_pairs
 from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.signal_checks import check_scores, check_signal_image, differences_elsewhere, level_difference
 from dprime.evaluation.survey import Survey, survey
-from dprime.evaluation.versions import ImageVersion, check_levels
+from dprime.evaluation.versions import ImageVersion, check_levels, in_mm, share_geometry
 from dprime.formats import Settings
 from dprime.observers.channels import channel_width
 from dprime.statistics.summary import judged, performance
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_LISTED = 4  # centres
 
 Row = dict[str, Any]
 
@@ -23,7 +33,16 @@ class Evaluation:
     detection: list[Row] = field(default_factory=list)  # rows of detection.csv
     comparisons: list[Row] = field(default_factory=list)  # rows of comparisons.csv
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each version: label, case, and each observer's
+    signal: str = ""  # which signal was looked for, and where
+    notes: list[str] = field(default_factory=list)  # what must be known to read the numbers rightly
     methods: str = ""
+    surveyed: dict[str, tuple[Window, Survey]] = field(default_factory=dict, repr=False)  # of each version
+
+    def plot(self, path: Path | str | None = None) -> "Figure":
+        """Draw each version's region, the signal's outline and the classes' mean difference, and save it at `path`."""
+        from dprime.figures.evaluation import plot_regions
+
+        return plot_regions(self.surveyed, None if path is None else Path(path))
 
 
 def evaluate_region(
@@ -35,63 +54,120 @@ def evaluate_region(
     margin: float,
     seed: int,
 ) -> Evaluation:
-    first, result = versions[0], Evaluation()
+    first = versions[0]
     if paired:
-        _check_pairs(versions)
+        check_counts(versions)
+    share_geometry(versions)
     windows = [Window(region, version, first) for version in versions]
     readers = [[Reader(*each, window, region.learn_signal) for each in observers.items()] for window in windows]
-    surveys: list[Survey] = []
-    for window, own in zip(windows, readers, strict=True):
-        surveys.append(found := survey(window, {each.name: each.respond for each in own if each.respond}))
-        advice = "Give it the slope and offset that bring it to the same scale: slope x stored value + offset."
-        check_levels(window.version.name, found.level, first.name, surveys[0].level, advice)
+    surveyed = _survey_all(windows, readers)
+    if region.signal:
+        check_signal_image(*surveyed[0], region.signal.name)
+    if paired:
+        check_pairs(versions)
+    all_cases = [Cases.of(surveyed, seed)] * len(versions) if paired else [Cases.of([each], seed) for each in surveyed]
+    notes = [[*_notes_on(window), *cases.notes] for window, cases in zip(windows, all_cases, strict=True)]
 
-    curves = {}
-    for index, (version, window) in enumerate(zip(versions, windows, strict=True)):
-        alike = slice(None) if paired else slice(index, index + 1)  # paired versions are split in the same way
-        groupings = [each.originals for each in surveys[alike]]
-        groupings += [np.unique(each.ids, return_inverse=True)[1] for each in versions[alike] if each.ids]
-        cases = Cases.of(version.counts, len(window.corners), groupings, seed)
-        result.scores[version.name] = {"label": cases.labels, "case": cases.clusters}
+    for (window, found), cases, own in zip(surveyed, all_cases, notes, strict=True):
+        if difference := level_difference(window, found, cases):
+            own.append(
+                f"The present images are {abs(difference):.3g} grey levels "
+                f"{'brighter' if difference > 0 else 'darker'} than the absent ones away from the signal too. That is "
+                "no detection, so every region was read less the level of its own surround."
+            )
+            for each in windows:  # all alike, so that they can still be compared
+                each.removes_level = True
+    if windows[0].removes_level:
+        surveyed = _survey_all(windows, readers)
+
+    result = Evaluation(signal=_signal_used(region, windows[0]))
+    curves, is_first_in_place = {}, False
+    about: dict[str, dict[str, None]] = defaultdict(dict)  # the versions that each note is on, in order
+    for index, ((window, found), cases) in enumerate(zip(surveyed, all_cases, strict=True)):
+        name, pixel = window.version.name, window.view.spacing and window.view.spacing[1]
+        elsewhere = differences_elsewhere(window, found, cases, first.name if is_first_in_place else None)
+        is_first_in_place |= index == 0 and not elsewhere
+        notes[index] += elsewhere
+        result.surveyed[name] = window, found
+        result.scores[name] = {"label": cases.labels, "case": cases.clusters}
         for reader in readers[index]:
-            observed = reader.observe(surveys[index].outputs.pop(reader.name, None), cases, seed)
-            roc = curves[version.name, reader.name] = observed.roc
-            result.scores[version.name][reader.name] = observed.scores
-            row = {"images": version.name, "observer": reader.name} | performance(roc)
+            observed = reader.observe(found.outputs.pop(reader.name, None), cases, seed)
+            if reader is readers[index][0]:
+                notes[index] += check_scores(window, observed.scores)
+            roc = curves[name, reader.name] = observed.roc
+            result.scores[name][reader.name] = observed.scores
+            row = {"images": name, "observer": reader.name} | performance(roc)
             row |= {"learned": True, "saturated": roc.saturated, "trained_weights": observed.trained}
             if "width" in reader.settings:
                 row["channel_width"] = channel_width(reader.settings, window.view)
-            result.detection.append(row | {"note": _note(row, surveys[index], len(cases.labels))})
+            own = [*notes[index], *_notes_on_observer(reader, observed, len(cases.labels))]
+            row |= {"pixel_mm": pixel, "signal_used": result.signal, "learned_signal_share": observed.reshaped}
+            row |= {"level_removed": window.removes_level, "variance_inflation": cases.neighbours.inflation}
+            result.detection.append(row | {"note": " ".join([*window.version.notes, *own])})
+            for note in own:
+                about[note][name] = None
             if index:
                 against = judged(roc, curves[first.name, reader.name], margin, paired=paired)
-                names = {"observer": reader.name, "first": version.name, "second": first.name}
+                names = {"observer": reader.name, "first": name, "second": first.name}
                 result.comparisons.append(names | against | {"learned": True})
+    result.notes = list(dict.fromkeys(note for version in versions for note in version.notes))
+    result.notes += [f"{', '.join(names)}: {note}" if len(versions) > 1 else note for note, names in about.items()]
     return result
 
 
-def _note(row: Row, found: Survey, regions: int) -> str:
-    notes = []
-    if copies := int((found.originals != np.arange(len(found.originals))).sum()):
-        notes.append(f"{copies:,} images of {row['images']} repeat others, and count as the same cases.")
-    if 5 * row["trained_weights"] > regions:
-        notes.append(
-            f"{row['observer']} learns {row['trained_weights']:,} weights from few cases, so its AUC is lower than it "
-            "would be with more."
+def _survey_all(windows: Sequence[Window], readers: Sequence[Sequence[Reader]]) -> list[tuple[Window, Survey]]:
+    surveyed = []
+    advice = "Give it the slope and offset that bring it to the same scale: slope x stored value + offset."
+    for window, own in zip(windows, readers, strict=True):
+        surveyed.append((window, found := survey(window, {each.name: each.respond for each in own if each.respond})))
+        check_levels(window.version.name, found.level, windows[0].version.name, surveyed[0][1].level, advice)
+    return surveyed
+
+
+def _signal_used(region: Region, window: Window) -> str:
+    view, centres = window.view, window.centres
+    if view.signal is None or region.learn_signal:
+        what = "the classes' mean difference, learned from the training cases"
+    else:
+        sign = "bright" if view.signal.flat[np.abs(view.signal).argmax()] > 0 else "dark"
+        what = (
+            f"a {sign} disc of diameter {region.disc:g} pixels"
+            if region.disc
+            else f"the image {region.signal and region.signal.name}"
         )
-    return " ".join(notes)
+        if region.disc and view.spacing and view.spacing[0] == view.spacing[1]:
+            what += f" ({region.disc * view.spacing[0]:.3g} mm)"
+    where = " and ".join(f"row {row:.5g}, column {column:.5g}" for row, column in centres[:MOST_LISTED].round(1))
+    if window.has_places:
+        where = "each image's own place"
+    elif len(centres) > MOST_LISTED:
+        where += f" and {len(centres) - MOST_LISTED} more places"
+    return f"{what}, about {where}, in a region of {view.shape[0]} x {view.shape[1]} pixels"
 
 
-def _check_pairs(versions: Sequence[ImageVersion]) -> None:
-    first = versions[0]
-    for other in versions:
-        if other.counts != first.counts:
-            raise DprimeError(
-                f"Paired versions need the same cases, but {other.name} has {other.counts} images (absent, present) "
-                f"and {first.name} has {first.counts}."
-            )
-    named = [each for each in versions if each.ids]
-    for other in named:
-        if other.ids != named[0].ids:
-            raise DprimeError(
-                f"Paired versions need the same order, but {other.name}'s case ids are not {named[0].name}'s."
-            )
+def _notes_on(window: Window) -> Iterator[str]:
+    version = window.version
+    if version.places is not None and not window.has_places:
+        yield "The places given for each image are not used, since the region has a centre."
+    if version.spacing and not math.isclose(*version.spacing, rel_tol=1e-3):
+        yield (
+            f"The pixels are {in_mm(version.spacing)}. A disc and the channels are round in pixels, "
+            "so give a signal that is round in mm as an image."
+        )
+
+
+def _notes_on_observer(reader: Reader, observed: Observed, regions: int) -> Iterator[str]:
+    if 5 * observed.trained > regions:
+        yield (
+            f"{reader.name} learns {observed.trained:,} weights from few cases, so its AUC is lower than it would be "
+            "with more."
+        )
+    if observed.reshaped:
+        yield (
+            f"{reader.name} used the learned signal in {max(observed.reshaped, 0.01):.0%} of its trainings, "
+            "whose cases showed another shape than the known one."
+        )
+    if observed.roc.auc_high < 0.5:
+        yield f"{reader.name} is under chance. If the signal is darker than its background, give a negative --contrast."
+    elif observed.roc.auc_low <= 0.5:
+        yield f"{reader.name} is at chance, as far as these cases can show. Check the signal and its place with --plot."

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
+from dprime.figures.evaluation import outline_signal
 from dprime.figures.source import Source
 from dprime.figures.style import colour, panels, show
 from dprime.words import name_of
@@ -26,6 +27,8 @@ def regions(source: Source) -> Figure:
                 low, high = np.percentile(np.concatenate([image.ravel() for image in images]), [0.1, 99.9])
                 shown = [show(axes, image, vmin=low, vmax=high) for axes, image in zip(columns, images, strict=True)]
                 figure.colorbar(shown[0], ax=columns, shrink=0.8, aspect=12, pad=0.02)
+            for axes, each in zip(line[2 * count :], found, strict=True):
+                outline_signal(axes, each[3])
             line[0].set_ylabel(region)
     titles = [(kind, version) for kind in ("Absent", "Present", "Difference") for version in source.versions]
     for axes, (kind, version) in zip(grid[0], titles, strict=True):

@@ -2,25 +2,24 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from matplotlib.backend_bases import FigureCanvasBase
-
-from dprime.errors import DprimeError
-from dprime.figures.style import COLOURS, MORE_COLOURS, panels
+from dprime.figures.style import COLOURS, MORE_COLOURS, check_picture_name, panels
+from dprime.readers.scores import ScoreSet
 from dprime.statistics.roc import Roc, operating_points
 
 
-def plot_roc(path: Path, labels: Any, scores: Mapping[str, Any], curves: Mapping[str, Roc]) -> None:
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise DprimeError(f"The plot's name must end in .png, .pdf or .svg, unlike {path}.")
+def plot_roc(path: Path, sets: Mapping[str, ScoreSet], curves: Mapping[str, Roc]) -> None:
+    check_picture_name(path)
     figure, ((axes,),) = panels(1, 1, size=(3.8, 4))
     colours, lines, names = [*COLOURS.values(), *MORE_COLOURS][1:], [], []
     axes.plot([0, 1], [0, 1], ":", color="0.6")
     for index, (name, curve) in enumerate(curves.items()):
         dashes = ("-", "--", "-.")[index // len(colours) % 3]
         lines += axes.plot(
-            *operating_points(labels, scores[name]), dashes, color=colours[index % len(colours)], clip_on=False
+            *operating_points(sets[name].labels, sets[name].scores),
+            dashes,
+            color=colours[index % len(colours)],
+            clip_on=False,
         )
         names.append(f"{name}: {curve.auc:.3f} ({curve.auc_low:.3f} to {curve.auc_high:.3f})".replace("$", r"\$"))
     axes.set(xlabel="False positive fraction", ylabel="True positive fraction", xlim=(0, 1), ylim=(0, 1), aspect=1)

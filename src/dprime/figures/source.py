@@ -19,7 +19,8 @@ class Source:
 
     def table(self, name: str) -> pd.DataFrame:
         (folder,) = self.folders.values()
-        rows = pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=["", "nan"])
+        names = dict.fromkeys(("study", "images", "observer", "region", "shift", "first", "second"), str)
+        rows = pd.read_csv(folder / f"{name}.csv", dtype=names, keep_default_na=False, na_values=["", "nan"])
         if name == "detection" and "n_readers" in rows:  # humans read only some conditions, and have their own figure
             return rows[rows["n_readers"].isna()].infer_objects()
         return rows

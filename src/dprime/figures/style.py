@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
+from dprime.errors import DprimeError
 from dprime.words import name_of
 
 # Okabe and Ito's colours, which readers with any colour vision can tell apart; markers do it in print.
@@ -69,6 +71,11 @@ def show(axes: Axes, image: ArrayLike, *, signed: bool = False, **scale: Any) ->
 
 def version_label(images: str, versions: Sequence[str]) -> dict[str, Any]:
     return {"label": name_of(images), "color": colour(images, versions)}
+
+
+def check_picture_name(path: Path) -> None:
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise DprimeError(f"The plot's name must end in .png, .pdf or .svg, unlike {path}.")
 
 
 def save(figure: Figure, folder: Path, name: str = "figure") -> None:

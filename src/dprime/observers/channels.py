@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dprime.formats import Settings
 
 Values = NDArray[np.float64]
+PIXELS_PER_DEGREE = 35  # where the pixel size is unknown: pixels of 0.25 mm, seen from 50 cm
 MATCHED = ("npw", "npwe")  # their one channel is the signal itself, filtered or not
 
 
@@ -23,6 +24,7 @@ class View:
     centre: tuple[float, float]  # row and column, which may lie between pixels
     signal: Values | None = None
     zoom: float = 1.0  # these pixels to one of those in which the observer's settings are stated
+    spacing: tuple[float, float] | None = None  # between its rows and between its columns, in mm
 
     @classmethod
     def central(cls, shape: tuple[int, int], signal: Values | None = None) -> "View":
@@ -82,21 +84,42 @@ def matched(observer: Settings, signals: Values, view: View) -> Values:
     """NPW's template is the signal. NPWE's has passed twice through the eye filter, as the image passes once."""
     if observer["kind"] == "npw":
         return signals
-    rho = np.hypot(*view.frequencies) * observer["pixels_per_degree"]
+    if view.spacing and not observer["pixels_per_degree"]:
+        down, across = (np.fft.fftfreq(size, mm) for size, mm in zip(view.shape, view.spacing, strict=True))
+        rho = np.hypot(down[:, None], across) * observer["mm_per_degree"]
+    else:
+        rho = np.hypot(*view.frequencies) * (observer["pixels_per_degree"] or PIXELS_PER_DEGREE)
     eye = eye_filter(rho, observer["alpha"], observer["beta"], observer["gamma"])
     return np.fft.ifft2(np.fft.fft2(signals) * eye**2).real
 
 
 def channel_width(observer: Settings, view: View) -> float:
     """As stated; or that of the Gaussian most like the signal; or else a quarter of the region's."""
-    side = min(view.shape) / view.zoom
     if observer["width"] or view.signal is None:
-        return observer["width"] or side / 4
+        return observer["width"] or min(view.shape) / view.zoom / 4
+    return _gaussian_width(view, view.signal)
+
+
+def signal_sd(view: View) -> float:
+    """The SD, in the view's own pixels, of the Gaussian most like the signal. An unknown signal is taken as small."""
+    if view.signal is None:
+        return 1.5 * view.zoom
+    return _gaussian_width(view, view.signal) * view.zoom / math.sqrt(2 * math.pi)
+
+
+def _gaussian_width(view: View, signal: Values) -> float:
     y, x = view.offsets
-    widths = np.geomspace(1.5 / view.zoom, side, 400)
+    widths = np.geomspace(1.5 / view.zoom, min(view.shape) / view.zoom, 400)
     down, across = (np.exp(-math.pi * (offset.ravel() / widths[:, None]) ** 2) for offset in (y, x))
-    likeness = (down @ np.abs(view.signal) * across).sum(1) / np.sqrt((down**2).sum(1) * (across**2).sum(1))
+    likeness = (down @ np.abs(signal) * across).sum(1) / np.sqrt((down**2).sum(1) * (across**2).sum(1))
     return float(widths[likeness.argmax()])
+
+
+def smoothed(images: NDArray[Any], sd: float) -> Values:
+    """By a Gaussian of `sd` pixels that wraps round the edges."""
+    rows, columns = images.shape[-2:]
+    squared = np.fft.fftfreq(rows)[:, None] ** 2 + np.fft.rfftfreq(columns) ** 2
+    return np.fft.irfft2(np.fft.rfft2(images) * np.exp(-2 * (math.pi * sd) ** 2 * squared), (rows, columns))
 
 
 def channels_of(observer: Settings, view: View) -> Values:

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import exact_convolutions, low_precision
+from dprime.devices import full_precision, low_precision
 from dprime.observers.search_network import SearchNetwork
 from dprime.preconditioning import SplitLocalMean
 from dprime.restorers.layers import Readout
@@ -33,7 +33,7 @@ class ConvNet(SearchNetwork):
     def respond(self, images: Tensor) -> Tensor:
         # Without the last local mean: its spread depends on the field's size, and it says nothing of lesions.
         bands = self.input(images)[:, :-1].contiguous(memory_format=torch.channels_last)
-        with low_precision(images.device, self.mixed_precision), exact_convolutions():
+        with low_precision(images.device, self.mixed_precision), full_precision():
             features = self.first(bands)
             for layer in self.hidden:
                 features = features + layer(F.relu(features))

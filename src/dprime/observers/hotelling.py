@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
 from dprime.errors import DprimeError
+from dprime.modules import needs_gradient
 from dprime.observers.channels import orthonormal
 
 
@@ -34,7 +36,7 @@ class SecondOrder:
     def eigen(self) -> tuple[Tensor, Tensor]:
         """Eigenvalues, largest first, and eigenvectors. K is symmetric, so these are its SVD, and cheaper."""
         if self.covariance.is_cuda:
-            values, vectors = torch.linalg.eigh(self.covariance)
+            values, vectors = torch.linalg.eigh(self.covariance.detach())
         else:  # NumPy's library is nearly twice as fast as torch's on AMD's processors
             values, vectors = map(torch.from_numpy, np.linalg.eigh(self.covariance.detach().numpy()))
         return values.flip(0), vectors.flip(1)
@@ -44,7 +46,7 @@ class SecondOrder:
         if not values[0] > 0:
             raise DprimeError("The images do not vary, so their covariance has no inverse.")
         kept = values >= values[0] * values.new_tensor(thresholds)[:, None]
-        return torch.where(kept, self.mean_difference @ vectors / values, 0) @ vectors.T
+        return _Truncated.apply(self.covariance, self.mean_difference, values, vectors, kept)
 
     @property
     def rounding(self) -> float:
@@ -52,8 +54,38 @@ class SecondOrder:
         return len(self.covariance) * torch.finfo(torch.float64).eps
 
 
+class _Truncated(torch.autograd.Function):
+    """K^-1 (mean difference) within the `kept` eigenvectors of K, a row of `kept` for each template.
+
+    Its gradient is Daleckii and Krein's. torch's own, through the eigenvectors, is NaN where two eigenvalues are equal.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any, covariance: Tensor, difference: Tensor, values: Tensor, vectors: Tensor, kept: Tensor
+    ) -> Tensor:
+        ctx.save_for_backward(difference, values, vectors, kept)
+        return torch.where(kept, difference @ vectors / values, 0) @ vectors.T
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, of_templates: Tensor) -> tuple[Tensor | None, ...]:
+        difference, values, vectors, all_kept = ctx.saved_tensors
+        of_covariance, of_difference = torch.zeros_like(vectors), torch.zeros_like(difference)
+        for kept, upstream in zip(all_kept, of_templates @ vectors, strict=True):
+            inverses = torch.where(kept, 1 / values, 0)
+            # The slope of the truncated inverse between each two eigenvalues.
+            across_cut = (inverses[:, None] - inverses) / (values[:, None] - values)
+            slopes = torch.where(kept[:, None] == kept, -inverses[:, None] * inverses, across_cut)
+            of_covariance += slopes * torch.outer(upstream, difference @ vectors)
+            of_difference += vectors @ (inverses * upstream)
+        return vectors @ of_covariance @ vectors.T, of_difference, None, None, None
+
+
 def hotelling_template(covariance: Tensor, mean_difference: Tensor) -> Tensor:
     """K^-1 (mean difference), over flattened pixels. Where K is singular, its pseudoinverse.
+
+    This and the other templates have gradients in K and in the mean difference.
 
     >>> hotelling_template(4 * torch.eye(2), torch.tensor([2.0, 1.0]))
     tensor([0.5000, 0.2500], dtype=torch.float64)
@@ -68,7 +100,11 @@ def regularised_templates(covariance: Tensor, mean_difference: Tensor, *, thresh
 
 def channelised_template(covariance: Tensor, mean_difference: Tensor, *, channels: Tensor) -> Tensor:
     """T' (T K T')^-1 T (mean difference), over flattened pixels. `channels` has one channel a row."""
-    basis = torch.from_numpy(orthonormal(channels.flatten(1).double().cpu().numpy())).to(covariance.device)
+    if needs_gradient(channels):
+        raise DprimeError(
+            "The template has a gradient in the covariance and the mean difference, but not the channels."
+        )
+    basis = torch.from_numpy(orthonormal(channels.detach().flatten(1).double().cpu().numpy())).to(covariance.device)
     pixels = _second_order(covariance, mean_difference)
     return hotelling_template(basis @ pixels.covariance @ basis.T, basis @ pixels.mean_difference) @ basis
 
@@ -78,6 +114,8 @@ def _second_order(covariance: Tensor, mean_difference: Tensor) -> SecondOrder:
         raise DprimeError(
             f"A covariance of shape {tuple(covariance.shape)} does not fit {mean_difference.numel()} pixels."
         )
+    if needs_gradient(covariance):  # the eigenvalues are from one triangle, and the gradient must be of both
+        covariance = (covariance + covariance.T) / 2
     return SecondOrder(covariance.double(), mean_difference.flatten().double())
 
 

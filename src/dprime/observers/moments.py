@@ -7,6 +7,7 @@ from scipy.linalg.blas import dsyrk
 from torch import Tensor
 
 from dprime.errors import DprimeError
+from dprime.modules import needs_gradient
 
 BLOCK = 512  # rows of the scatter matrix that a GPU updates at a time
 # Images are gathered for an update. With few, moving the matrix and waking threads take as long as the products.
@@ -15,6 +16,8 @@ GATHERED_IMAGES, GATHERED_VALUES = 2000, 2**22
 
 class Moments:
     """Moments of vectors or images, added in any number of parts (Chan, Golub and LeVeque's update).
+
+    Images that need a gradient are refused.
 
     >>> moments = Moments(1).add(torch.tensor([[1.0], [2.0]])).add(torch.tensor([[6.0]]))
     >>> moments.mean.item(), moments.covariance.item()
@@ -37,6 +40,8 @@ class Moments:
         return upper.add_(upper.triu(1).T).div_(self.count - 1)
 
     def add(self, images: Tensor) -> "Moments":
+        if needs_gradient(images):
+            raise DprimeError("Moments keep no gradient. Detach the images, or use torch.cov on their channel outputs.")
         for part in images.detach().flatten(1).split(len(self._rows)) if len(images) else ():
             rows = self._next_rows(len(part)).copy_(part)
             rows -= (mean := rows.mean(0))

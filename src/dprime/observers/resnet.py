@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import exact_convolutions, low_precision
+from dprime.devices import full_precision, low_precision
 from dprime.preconditioning import SplitLocalMean
 
 
@@ -34,6 +34,7 @@ class ResNetObserver(nn.Module):
     feature's mean and maximum, for a signal anywhere.
     """
 
+    takes_planes = True  # its input has no axis of channels
     template: Tensor
     midpoint: Tensor
 
@@ -69,13 +70,13 @@ class ResNetObserver(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         channels = self.input(images)
-        with low_precision(images.device, self.mixed_precision), exact_convolutions():
+        with low_precision(images.device, self.mixed_precision), full_precision():
             maps = self.layers(channels)
         if self.pooled:
             # In two stages: the first is fast in low precision, and the second averages its rounding away.
-            means, peaks = (pool(maps, 4, ceil_mode=True).float() for pool in (F.avg_pool2d, F.max_pool2d))
+            means, peaks = (pool(maps, 4, ceil_mode=True).to(images.dtype) for pool in (F.avg_pool2d, F.max_pool2d))
             features = torch.cat([means.mean((2, 3)), peaks.amax((2, 3))], 1)
         else:
             # Adam moves every weight alike, so thousands of them would swing the output at each step.
-            features = maps.permute(0, 2, 3, 1).flatten(1).float() / maps.shape[-1]
+            features = maps.permute(0, 2, 3, 1).flatten(1).to(images.dtype) / maps.shape[-1]
         return ((images - self.midpoint) * self.template).sum((1, 2)) + self.head(features)[:, 0]

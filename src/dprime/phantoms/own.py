@@ -1,5 +1,6 @@
 """Backgrounds and signals from a user's own functions, which work on NumPy arrays."""
 
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,11 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split
+from dprime.devices import turn_off_tf32
 from dprime.errors import DprimeError
 from dprime.plugins import load
+
+_ONE_AT_A_TIME = Lock()  # chunks are drawn in several threads, and a function may keep something between its lines
 
 
 class OwnFunction:
@@ -17,7 +21,9 @@ class OwnFunction:
 
     def call(self, *arguments: Any, generator: torch.Generator, shape: tuple[int, ...]) -> Tensor:
         random = np.random.default_rng(generator.initial_seed())
-        images = torch.from_numpy(np.array(self.function(*arguments, random, **self.options), np.float32))
+        with _ONE_AT_A_TIME:
+            images = torch.from_numpy(np.array(self.function(*arguments, random, **self.options), np.float32))
+            turn_off_tf32()
         if images.shape != shape:
             raise DprimeError(f"{self.source} must give an array of {shape}, not of {tuple(images.shape)}.")
         if not images.isfinite().all():

@@ -38,5 +38,7 @@ class RayleighSignal:
         return (self.amplitude * profile(torch.zeros(1))[:, None] * torch.stack([pair, line])[:, None]).float()
 
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: torch.Generator) -> Tensor:
-        signals = self.images(backgrounds.shape[-1]).to(backgrounds.device)
+        signals = self.images(backgrounds.shape[-1]).to(
+            backgrounds.device, torch.promote_types(backgrounds.dtype, torch.float32)
+        )
         return signals.index_select(0, labels.to(backgrounds.device)).add_(backgrounds)

@@ -13,7 +13,7 @@ from dprime.plan.conditions import MEASURED, Condition
 from dprime.plan.exchange import parts
 from dprime.plan.inputs import stamp, with_files
 from dprime.plan.steps import Step, digest
-from dprime.readers.stacks import stack_files
+from dprime.readers.image_files import stack_files
 
 SIZES = ("validation_images", "test_images", "fidelity_images", "stored_training_images")
 

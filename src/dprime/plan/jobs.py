@@ -57,6 +57,11 @@ class Plan:
         self._pack([*(study.tables for study in self.studies.values()), *self.figures.values()])
         self.jobs = {job.name: job for job in self._job_of.values()}
 
+    def names(self, part: str = "figures") -> list[str]:
+        """Of the steps and the jobs behind its `tables`, or behind its `figures`, which is all of them."""
+        steps = [step for step in self.order if part == "figures" or step.stage != "figures"]
+        return sorted({name for step in steps for name in (step.name, self._job_of[step.name].name)})
+
     def job(self, name: str) -> Job:
         if name not in self.jobs:  # a cluster's job reads the settings again
             raise DprimeError(f"There is no job {name}. If settings or code changed during the run, run again.")

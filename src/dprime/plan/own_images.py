@@ -13,7 +13,7 @@ from dprime.formats import Settings
 from dprime.plan.conditions import study_settings
 from dprime.plan.inputs import stamp, with_files
 from dprime.plan.steps import Step
-from dprime.readers.stacks import stack_files
+from dprime.readers.image_files import stack_files
 
 KINDS = [get_args(each.model_fields["kind"].annotation)[0] for each in get_args(Reader)]
 FIGURES = {  # each one's function, and caption
@@ -24,7 +24,7 @@ FIGURES = {  # each one's function, and caption
     "regions": (
         "own_images:regions",
         "The first case of each class in each version, in one window of grey levels, and the difference of the "
-        "classes' means, smoothed. A signal strong enough to see there should lie where you placed it.",
+        "classes' means, smoothed. A signal strong enough to see there should lie within its yellow outline.",
     ),
     "frequencies": ("frequencies:frequencies", FREQUENCIES),
 }

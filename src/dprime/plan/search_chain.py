@@ -12,12 +12,22 @@ from dprime.formats import Settings
 from dprime.plan.chain import Chain
 from dprime.plan.inputs import stamp
 from dprime.plan.steps import Step
+from dprime.readers.columns import Columns
 from dprime.readers.locations import SIGNALS, Slice, read_locations
 
 EXPOSURES_PER_SHARD = 12
 SIZES: dict[Split, str] = {"train": "training_images", "validation": "validation_images", "test": "test_images"}
 MEASURED_WITH = ("template_size", "training_images", "validation_images", "fidelity_images")
-_slices = cache(read_locations)
+
+
+def table_of_slices(background: Settings) -> tuple[list[Slice], list[str]]:
+    """A user's slices, and notes on their table."""
+    return _read_table(Path(background["table"]), tuple(background["columns"].items()))
+
+
+@cache
+def _read_table(path: Path, columns: tuple[tuple[str, str], ...]) -> tuple[list[Slice], list[str]]:
+    return read_locations(path, Columns.of(dict(columns)))
 
 
 class SearchChain(Chain):
@@ -37,7 +47,7 @@ class SearchChain(Chain):
         task = self.condition.settings["tasks"][self.condition.task]
         if "table" not in task["background"]:
             return task
-        counts = Counter(each.split for each in _slices(Path(task["background"]["table"])))
+        counts = Counter(each.split for each in table_of_slices(task["background"])[0])
         return task | {key: counts[split] for split, key in SIZES.items()}
 
     @property
@@ -162,12 +172,12 @@ class SearchChain(Chain):
         return [shard for split in splits for shard in self.backgrounds(split, 0)]
 
     def _imported(self, names: list[str]) -> list[Slice]:
-        table = Path(self.given["background"]["table"])
+        table, (slices, _) = self.given["background"]["table"], table_of_slices(self.given["background"])
         for split in SPLITS:
             for name in ("none", *names):
-                count = sum(each.split == split and each.lesion[0] == SIGNALS[name] for each in _slices(table))
+                count = sum(each.split == split and each.lesion[0] == SIGNALS[name] for each in slices)
                 if count < 2:
                     raise DprimeError(
                         f"{table}: the {split} split has {count} slices with the signal '{name}', and needs 2 or more."
                     )
-        return _slices(table)
+        return slices

@@ -17,15 +17,27 @@ Index = tuple[slice, ...]
 
 @dataclass
 class Array:
+    """The values in one file, with the axes as they are stored, and what the file says about those axes."""
+
     shape: tuple[int, ...]
     read: Callable[[Index], Any]
     # Where the format keeps its cases: first or last by custom, first for certain (pages), or anywhere.
     cases: Literal["first", "last", "pages"] | None = None
-    spacing: Sequence[float] = ()  # along each axis
+    spacing: Sequence[float] = ()  # along each axis, in mm
+    directions: Sequence[Sequence[float]] = ()  # of each axis, in DICOM's patient coordinates
+    unwritten: Any = None  # the value that the format gives for pixels that were never written
 
     @classmethod
     def of(cls, values: Any, cases: Literal["first", "last", "pages"] | None = None) -> "Array":
         return cls(tuple(values.shape), values.__getitem__, cases)
+
+
+def grey(values: Any) -> Any:
+    """The grey levels of pixels whose last axis is colour. Programs often save grey pictures in that form."""
+    colours = values[..., : 3 if values.shape[-1] > 2 else 1]
+    if (colours != colours[..., :1]).any():
+        raise DprimeError("it is in colour. Save the grey values themselves.")
+    return colours[..., 0]
 
 
 def chosen(shapes: dict[str, Sequence[int]], dataset: str | None, what: str = "dataset") -> str:
@@ -92,13 +104,17 @@ def hdf5(path: Path, dataset: str | None) -> Array:
     shapes: dict[str, Sequence[int]] = {}
     with h5py.File(path) as file:
         file.visititems(lambda name, item: shapes.update({name: getattr(item, "shape", None) or ()}))
-    name = chosen({name: shape for name, shape in shapes.items() if not name.startswith("#")}, dataset)
+        name = chosen({name: shape for name, shape in shapes.items() if not name.startswith("#")}, dataset)
+        stored, fill = file[name], file[name].fillvalue
+        if stored.chunks:
+            chunks = math.prod(math.ceil(size / chunk) for size, chunk in zip(stored.shape, stored.chunks, strict=True))
+            _check_chunks(stored.id.get_num_chunks(), chunks)
 
     def read(index: Index) -> Any:
         with h5py.File(path) as file:
             return file[name][index]
 
-    return Array(tuple(shapes[name]), read)
+    return Array(tuple(shapes[name]), read, unwritten=fill)
 
 
 def mat(path: Path, dataset: str | None) -> Array:
@@ -122,64 +138,13 @@ def zarr_array(path: Path, dataset: str | None) -> Array:
         members: Iterable[tuple[str, Any]] = node.members(max_depth=None)
         node = node[chosen({name: getattr(item, "shape", ()) for name, item in members}, dataset)]
     assert isinstance(node, zarr.Array)
-    if (lost := node.nchunks - node.nchunks_initialized) > 0:
+    _check_chunks(node.nchunks_initialized, node.nchunks)
+    return Array(node.shape, node.__getitem__, unwritten=node.fill_value)
+
+
+def _check_chunks(written: int, chunks: int) -> None:
+    if written < chunks:
         raise DprimeError(
-            f"it lacks {lost} of its {node.nchunks} chunks. If they are truly blank, save it with write_empty_chunks."
+            f"it lacks {chunks - written} of its {chunks} chunks, so it was not written to its end. If they are truly "
+            "blank, write them too (in Zarr, with write_empty_chunks)."
         )
-    return Array.of(node)
-
-
-def grey(values: Any) -> Any:
-    """Of pixels whose last axis is colour, as programs often save grey pictures."""
-    colours = values[..., : 3 if values.shape[-1] > 2 else 1]
-    if (colours != colours[..., :1]).any():
-        raise DprimeError("it is in colour. Save the grey values themselves.")
-    return colours[..., 0]
-
-
-def png(path: Path, dataset: str | None) -> Array:
-    from PIL import Image
-
-    def read(index: Index) -> Any:
-        with Image.open(path) as image:
-            values = np.asarray(image.convert("RGB") if image.mode == "P" else image)
-        return grey(values) if values.ndim == 3 else values
-
-    with Image.open(path) as image:
-        return Array(image.size[::-1], read)
-
-
-def tiff(path: Path, dataset: str | None) -> Array:
-    import logging
-
-    import tifffile
-
-    class Refuse(logging.Filter):
-        """tifffile only logs a broken chain of pages, and goes on with those before the break."""
-
-        def filter(self, record: logging.LogRecord) -> bool:
-            if record.levelno >= logging.ERROR:
-                raise OSError(record.getMessage())
-            return False
-
-    tifffile.logger().addFilter(refuse := Refuse())
-    try:
-        file = tifffile.TiffFile(path)
-        pages, series = len(file.pages), file.series
-        page = file.pages.first
-    finally:
-        tifffile.logger().removeFilter(refuse)
-    if other := next((each for each in series if each.keyframe.shape != page.shape), None):
-        raise DprimeError(f"it has pages of {page.shape} and of {other.keyframe.shape}.")
-    in_colour = page.axes == "YXS"
-    if pages == 1 or len(series[0].shape) - in_colour > 3 or len(page.shape) - in_colour > 2:
-        file.close()  # one picture, or a layout that only the whole series explains
-        shape = series[0].shape[: -1 if in_colour else None]
-        whole = cache(lambda: grey(tifffile.imread(path)) if in_colour else tifffile.imread(path))
-        return Array(shape, lambda index: (whole if len(shape) > 2 else whole.__wrapped__)()[index], "first")
-
-    def read(index: Index) -> Any:
-        values = np.stack([file.pages[number].asarray() for number in range(pages)[index[0]]])
-        return (grey(values) if in_colour else values)[(slice(None), *index[1:])]
-
-    return Array((pages, *page.shape[:2]), read, "first")

@@ -4,12 +4,13 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from dprime.chunks import SPLITS, Split
 from dprime.errors import DprimeError
-from dprime.readers.table import opened_table
+from dprime.readers.columns import Columns
 
 SIGNALS = {"calcification": 0, "microcalcification": 0, "mass": 1, "none": -1, "absent": -1, "": -1}
-COLUMNS = ("file", "signal", "x", "y", "patient", "split")
 SHARES: tuple[Split, ...] = ("train", "test", "train", "validation", "test")  # patients are dealt out in this order
 
 
@@ -21,25 +22,26 @@ class Slice:
     split: Split
 
 
-def read_locations(path: Path) -> list[Slice]:
-    with opened_table(path, "file") as table:
-        columns = {name.lower(): cells for name, cells in table.columns}
-        if missing := [name for name in COLUMNS[:5] if name not in columns]:
-            raise DprimeError(
-                f"it has no column {missing[0]!r}. It needs {', '.join(COLUMNS[:5])}, and may have split."
-            )
+def read_locations(path: Path, told: Columns | None = None) -> tuple[list[Slice], list[str]]:
+    """The slices, and notes on whatever in the table is not read."""
+    from dprime.readers.cells import fault  # not above: pandas would slow the start of every run
+    from dprime.readers.table import opened_table
 
-        def refuse(index: int, fault: str) -> DprimeError:
-            return DprimeError(f"line {table.lines[index]}: {fault}.")
+    with opened_table(path, ["file"], told) as table:
+        files = [path.parent / name for name in table.require("file")]
+        signals = [cell.lower() for cell in table.require("signal")]
+        columns = {axis: table.require(role, first=axis) for axis, role in (("x", "column"), ("y", "row"))}
+        patients = [cell.lower() for cell in table.require("patient", first="patient")]
 
-        files = [path.parent / name for name in columns["file"]]
-        signals, patients = ([cell.lower() for cell in columns[name]] for name in ("signal", "patient"))
+        def refuse(index: int, problem: str) -> DprimeError:
+            return DprimeError(f"line {table.lines[index]}: {problem}.")
+
         # Without a column of splits, the order is fixed by the names, and unrelated to how they sort.
         dealt = sorted(set(patients), key=lambda name: hashlib.sha256(name.encode()).digest())
         numbers = {patient: number for number, patient in enumerate(dealt)}
-        splits = [
-            cell.lower() for cell in columns.get("split", [SHARES[numbers[name] % len(SHARES)] for name in patients])
-        ]
+        splits: list[str] = [SHARES[numbers[name] % len(SHARES)] for name in patients]
+        if (stated := table.find("split")) is not None:
+            splits = [cell.lower() for cell in stated]
         seen: dict[Path | str, int] = {}
         for index, (file, signal, patient, split) in enumerate(zip(files, signals, patients, splits, strict=True)):
             if not file.is_file():
@@ -48,7 +50,7 @@ def read_locations(path: Path) -> list[Slice]:
                 raise refuse(
                     index, f"{file.name} is on line {table.lines[seen[file]]} too, and a slice may hold only one lesion"
                 )
-            if signal not in SIGNALS or (not signal and columns["x"][index]):
+            if signal not in SIGNALS or (not signal and columns["x"].iloc[index]):
                 raise refuse(index, f"the signal {signal!r} is not calcification, mass or none")
             if not patient or split not in SPLITS:
                 raise refuse(
@@ -59,11 +61,14 @@ def read_locations(path: Path) -> list[Slice]:
                 raise refuse(index, f"the patient {patient!r} is in two splits")
 
         def pixels(axis: str) -> list[int]:
-            cells = [cell if SIGNALS[signal] >= 0 else "0" for cell, signal in zip(columns[axis], signals, strict=True)]
-            return table.numbers(axis, cells, may_be_large=True).clip(-1, 1e6).round().astype(int).tolist()
+            column = columns[axis].where([SIGNALS[signal] >= 0 for signal in signals], "0")
+            if np.isnan(values := table.numbers(column, may_be_large=True)).any():
+                raise fault(column, np.isnan(values), "{} is not a number")
+            return values.clip(-1, 1e6).round().astype(int).tolist()
 
         y, x = pixels("y"), pixels("x")
-    return [
+    slices = [
         Slice(file, (SIGNALS[signals[i]], y[i], x[i]), numbers[patients[i]], SPLITS[SPLITS.index(splits[i])])
         for i, file in enumerate(files)
     ]
+    return slices, [f"In {path}, {note}" for note in table.notes()]

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from dprime.chunks import Split
 from dprime.errors import DprimeError
-from dprime.readers.stacks import Stack, open_stack
+from dprime.readers.image_files import open_stack
+from dprime.readers.stack import Stack
 
 SHARES: tuple[Split, ...] = ("test", "train", "validation", "test", "train")  # patients are dealt out in this order
 
@@ -21,7 +22,8 @@ class Pool:
 
     @classmethod
     def open(cls, images: dict[str, Any], size: int, images_per_case: int) -> "Pool":
-        stack = open_stack(**images)
+        # A signal is inserted later, so a background needs no orientation, and test images stay those that readers saw.
+        stack = open_stack(**images, orient=False)
         if min(stack.shape) < size:
             raise DprimeError(f"{stack.name} has images of {stack.shape}, under the backgrounds' size of {size}.")
         if len(stack) % images_per_case or len(stack) < 10 * images_per_case:

@@ -1,77 +1,147 @@
-"""A table of labels and scores."""
+"""A table of labels and scores: a column for each set of scores, or a column that says which set a row is of."""
 
-import re
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
-from dprime.readers.table import opened_table
+from dprime.readers.cells import fault, identities
+from dprime.readers.columns import Columns
+from dprime.readers.table import Table, opened_table
 
-LABELS = {
-    **dict.fromkeys(("0", "false", "absent", "no", "negative"), 0),
-    **dict.fromkeys(("1", "true", "present", "yes", "positive"), 1),
-}
-CASES = ("case", "case_id", "case id")
-ROW_NAMES = ("", "id", "index")  # "" is the row index that R and pandas write
+Whole = NDArray[np.int64]
+
+MOST_SETS = 200
+
+
+@dataclass
+class ScoreSet:
+    """One observer's scores. Two sets that have the same `cases` are paired."""
+
+    labels: Whole
+    scores: NDArray[np.float64]
+    cases: Whole  # a number for each case, in rising order
+    clusters: Whole | None  # rows that share one, such as regions of one patient, are not independent
+
+    def is_paired_with(self, other: "ScoreSet") -> bool:
+        return np.array_equal(self.cases, other.cases)
 
 
 @dataclass
 class ScoreTable:
-    labels: NDArray[np.int64]
-    scores: dict[str, NDArray[np.float64]]
-    cases: list[str] | None  # rows that share one, such as regions of one patient, are not independent
-    notes: list[str]  # on whatever was in the file and is not among the scores
+    sets: dict[str, ScoreSet]
+    notes: list[str]  # on how the file was read, and on whatever in it was not
 
 
-def read_scores(path: Path) -> ScoreTable:
-    with opened_table(path, "label") as table:
-        notes = [f"what stands above the header, on line {table.header_line}, is not read."] * (table.header_line > 1)
-        scores, cases = {}, None
-        for index, (name, cells) in enumerate(table.columns, 1):
-            if name.lower() == "label":
-                labels = labels_of(cells, table.lines)
-            elif name.lower() in CASES:
-                cases = _cases(name, cells, table.lines)
-                notes.append(
-                    f"column {index} ({name!r}) names {len(set(cases))} cases. Rows of one case count as one cluster."
-                )
-            elif name.lower() not in ROW_NAMES and any(map(re.compile(r"[-+−]?[.,]?\d").match, cells)):
-                scores[name] = table.numbers(name, cells)
-            elif name or any(cells):
-                notes.append(f"column {index} ({name!r}) holds names or text, and is not read as scores.")
-        if not scores:
-            raise DprimeError("there is no column of scores beside 'label'.")
-    return ScoreTable(labels, scores, cases, notes)
+def read_scores(path: Path, told: Columns | None = None) -> ScoreTable:
+    with opened_table(path, ["label"], told) as table:
+        labels = table.labels(table.require("label"))
+        patient, case = table.find("patient"), table.find("case")
+        groupings = [*table.find_all("treatment"), *table.find_all("reader")]
+        if not (columns := table.scores()):
+            raise DprimeError("there is no column of scores beside the label. Name one, as in --column score=NAME.")
+        if case is None and groupings:  # the rows of one case then have to be found
+            case = table.find("file")
+        if not groupings and len(columns) == 1:
+            _check_not_stacked(table, labels)
+        ids = [identities(each)[1] for each in (patient, case) if each is not None]
+        clusters, notes = None, []
+        if (units := cluster_column(patient, case)) is not None:
+            names, clusters = identities(units)
+            notes.append(f"column {units.name!r} has {len(names):,} values. Rows that share one count as one cluster.")
 
-
-def read_cases(path: Path) -> list[list[str]]:
-    """The case ids of the absent images and of the present ones, from a table with a row an image."""
-    with opened_table(path, "label") as table:
-        columns = {name.lower(): cells for name, cells in table.columns}
-        name = next((name for name in (*CASES, "patient") if name in columns), None)
-        if name is None:
-            raise DprimeError("there is no column 'case' beside 'label'.")
-        rows = list(
-            zip(labels_of(columns["label"], table.lines), _cases(name, columns[name], table.lines), strict=True)
-        )
-    return [[case for label, case in rows if label == wanted] for wanted in (0, 1)]
-
-
-def _cases(name: str, cells: list[str], lines: list[int]) -> list[str]:
-    if "" in cells:
-        raise DprimeError(f"line {lines[cells.index('')]}, column {name!r}: the value is missing.")
-    return [cell.casefold() for cell in cells]
-
-
-def labels_of(cells: list[str], lines: list[int]) -> NDArray[np.int64]:
-    meanings = {}
-    for cell in dict.fromkeys(cells):
-        if (meaning := LABELS.get(re.sub(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$", "", cell.lower()))) is None:
-            raise DprimeError(
-                f"line {lines[cells.index(cell)]}: the label {cell!r} is not 0 or 1 (or absent or present)."
+        sets, values = {}, [table.numbers(column) for column in columns]
+        _check_gaps(columns, values)
+        for group, is_member in _groups(groupings, len(labels)).items():
+            for column, scores in zip(columns, values, strict=True):
+                if len(rows := np.flatnonzero(is_member & ~np.isnan(scores))):
+                    name = f"{group}, {column.name}" if group and len(columns) > 1 else group or column.name
+                    sets[name] = rows, scores
+        if len(sets) > MOST_SETS:
+            raise DprimeError(f"it has {len(sets):,} sets of scores, and the limit is {MOST_SETS}.")
+        numbers = _case_numbers([rows for rows, _ in sets.values()], ids, labels)
+        found = {}
+        for name, (rows, scores) in sets.items():
+            rows = rows[np.argsort(numbers[rows], kind="stable")]
+            found[name] = ScoreSet(
+                labels[rows], scores[rows], numbers[rows], None if clusters is None else clusters[rows]
             )
-        meanings[cell] = meaning
-    return np.array([meanings[cell] for cell in cells])
+        notes += _pairing(found, has_ids=bool(ids))
+        if groupings:
+            notes.append(f"the rows are split by {' and '.join(repr(each.name) for each in groupings)}.")
+        return ScoreTable(found, [*notes, *table.notes()])
+
+
+def cluster_column(patient: pd.Series | None, case: pd.Series | None) -> pd.Series | None:
+    """The column whose values are the independent units: the patient, unless each case holds several of those."""
+    if patient is None or case is None:
+        return case if patient is None else patient
+    patients, cases = identities(patient)[1], identities(case)[1]
+    is_nested = pd.Series(cases).groupby(patients).nunique().max() == 1
+    return case if is_nested and cases.max() < patients.max() else patient
+
+
+def _groups(groupings: list[pd.Series], rows: int) -> dict[str, NDArray[np.bool_]]:
+    """Each combination of the groupings' values, by name, and which rows have it."""
+    if not groupings:
+        return {"": np.ones(rows, bool)}
+    names, codes = zip(*map(identities, groupings), strict=True)
+    groups, combined = pd.MultiIndex.from_arrays(codes).factorize()
+    if len(combined) > MOST_SETS:
+        raise DprimeError(f"it has {len(combined):,} values of {groupings[0].name!r}, and the limit is {MOST_SETS}.")
+    return {
+        ", ".join(own[code] for own, code in zip(names, values, strict=True)): groups == number
+        for number, values in enumerate(combined)
+    }
+
+
+def _case_numbers(sets: list[Whole], ids: list[Whole], labels: Whole) -> Whole:
+    """A number for each row. Rows of different sets share one if they have the same ids, label and turn."""
+    if not ids or all(len(rows) == len(labels) for rows in sets):
+        return np.arange(len(labels))
+    first_set = np.empty(len(labels), np.int64)
+    for number, rows in reversed(list(enumerate(sets))):
+        first_set[rows] = number
+    turns = pd.Series(labels).groupby([first_set, *ids, labels]).cumcount().to_numpy()
+    return pd.MultiIndex.from_arrays([*ids, labels, turns]).factorize()[0]
+
+
+def _check_gaps(columns: list[pd.Series], values: list[NDArray[np.float64]]) -> None:
+    """Two columns may score the same rows, or wholly other rows. Any other gap is a score that was lost."""
+    filled = [~np.isnan(each) for each in values]
+    any_filled = np.any(filled, axis=0)
+    for column, own in zip(columns, filled, strict=True):
+        expected = np.any([other for other in filled if (other & own).any()] + [~any_filled], axis=0)
+        if (expected & ~own).any():
+            raise fault(column, expected & ~own, "{} is not a number")
+
+
+def _pairing(sets: dict[str, ScoreSet], *, has_ids: bool) -> list[str]:
+    unpaired = [(a, b) for a, b in combinations(sets, 2) if not sets[a].is_paired_with(sets[b])]
+    for a, b in unpaired:
+        if shared := len(np.intersect1d(sets[a].cases, sets[b].cases)):
+            raise DprimeError(
+                f"{a!r} has {len(sets[a].cases)} cases and {b!r} has {len(sets[b].cases)}, of which only {shared} are "
+                "the same. Add the missing rows or, if they are different cases, give each a name of its own."
+            )
+    if not unpaired:
+        return []
+    advice = "" if has_ids else " If they are the same cases, add a column 'case' that says which is which."
+    return [f"{unpaired[0][0]!r} and {unpaired[0][1]!r} share no case, so such sets are tested unpaired.{advice}"]
+
+
+def _check_not_stacked(table: Table, labels: Whole) -> None:
+    """Several models' scores, one under another, would pass for one model's if their column's name is unknown."""
+    for column in table.unclaimed():
+        if 1 < column.nunique() <= min(MOST_SETS, len(labels) // 10):
+            runs = {tuple(part) for _, part in pd.Series(labels).groupby(column.to_numpy())}
+            if len(runs) == 1 and len({*runs.pop()}) == 2:
+                raise DprimeError(
+                    f"each value of column {column.name!r} has the same labels, as if the same cases were scored "
+                    f"several times. If so, give --column 'treatment={column.name}'. If not, give --column "
+                    f"'patient={column.name}' or --column 'ignore={column.name}'."
+                )

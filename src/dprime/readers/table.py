@@ -1,152 +1,162 @@
-"""A table in a text file or a workbook, as people save one."""
+"""A user's table: which column has which role, and which columns were left unread."""
 
-import csv
-import io
-import re
-import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
+from dprime.readers import cells
+from dprime.readers.columns import NAMES, Columns, describes_cases, folded, role_of, stem
+from dprime.readers.sheets import MOST_COLUMNS, read_cells
 
-LARGEST_FILE = 2**30
-MOST_COLUMNS = 200
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-Row = tuple[int, list[str]]  # its line, and its cells
+FEWEST_CASES = 5
+CERTAIN = ("case", "patient", "cluster", "subject", "participant")  # names that mean nothing else
 
 
-@dataclass
 class Table:
-    columns: list[tuple[str, list[str]]]  # each one's name and cells
-    lines: list[int]  # of each row
-    header_line: int
-    delimiter: str
+    """Its columns are pandas Series of text, indexed by line. A column that has been given a role counts as read."""
 
-    def numbers(self, name: str, cells: list[str], *, may_be_large: bool = False) -> NDArray[np.float64]:
-        """1,234 is refused as ambiguous if the column `may_be_large`, or its whole numbers suggest so."""
-
-        def refuse(index: int, fault: str) -> DprimeError:
-            return DprimeError(f"line {self.lines[index]}, column {name!r}: {fault}.")
-
-        text = "".join(cells)
-        if "," in text and "." in text:
-            index = next(index for index, cell in enumerate(cells) if "," in cell)
-            raise refuse(
-                index,
-                f"{cells[index]!r} has a comma, and the column has points too. Use one decimal mark, and none for "
-                "thousands",
+    def __init__(self, rows: pd.DataFrame, told: Columns) -> None:
+        if len(rows) < 2:
+            raise DprimeError("there are no rows under the header." if len(rows) else "it is empty.")
+        header, self.header_line, self.told = rows.iloc[0].tolist(), int(rows.index[0]), told
+        rows = rows[(rows.to_numpy() != np.array(header, object)).any(axis=1)]  # joined files repeat their header
+        width = max(place for place, name in enumerate(header) if name) + 1
+        if width > MOST_COLUMNS:
+            raise DprimeError(f"it has {width} columns, and the limit is {MOST_COLUMNS}.")
+        if (is_long := (rows.to_numpy()[:, width:] != "").any(axis=1)).any():
+            row = rows[is_long].iloc[0]
+            raise DprimeError(
+                f"line {row.name} has {np.flatnonzero(row != '')[-1] + 1} cells, but the header on line "
+                f"{self.header_line} names {width}."
             )
-        if "," in text or self.delimiter != ",":
-            marked = [index for index, cell in enumerate(cells) if "," in cell or "." in cell]
-            large = may_be_large or any(re.fullmatch(r"[-+]?\d{2,3}", cell) for cell in cells)
-            if large and marked and all(THOUSANDS.fullmatch(cells[index]) for index in marked):
-                raise refuse(
-                    marked[0],
-                    f"the mark in {cells[marked[0]]!r} may be for decimals or for thousands. Save the column without "
-                    "thousands marks",
-                )
-        plain = [cell.replace(",", ".").replace("−", "-") for cell in cells] if "," in text or "−" in text else cells
-        if (values := _floats(plain)) is None:
-            index = next(index for index, cell in enumerate(plain) if _floats([cell]) is None)
-            raise refuse(index, f"{cells[index]!r} is not a number" if cells[index] else "the value is missing")
-        return values
+        for place, name in enumerate(header):
+            if name and folded(name) in map(folded, header[:place]):
+                raise DprimeError(f"two columns are named {name!r}.")
+        self.columns = [rows.iloc[:, place].rename(name) for place, name in enumerate(header[:width])]
+        self.lines = rows.index.to_numpy()
+        # By each column's place: its role once it is read, and the role that the user gave it.
+        self._read: dict[int, str] = {}
+        self._given = {self._place(name): role for role, names in told.named.items() for name in names}
 
+    def find(self, role: str, *, first: str = "") -> pd.Series | None:
+        """The column that the user gave this role, or else the one with the surest name, which is `first`."""
+        places = self._candidates(role, first)
+        if role == "label" and len(places) > 1 and stem(self.columns[places[0]].name) not in (first, "label", "truth"):
+            one, other = (self.columns[place].name for place in places[:2])
+            raise DprimeError(f"is the label {one!r} or {other!r}? Say which, as in --column 'label={one}'.")
+        return self._take(places[0], role) if places else None
 
-def _floats(cells: list[str]) -> NDArray[np.float64] | None:
-    """None unless all are numbers."""
-    try:
-        values = np.fromiter(map(float, cells), np.float64, len(cells))
-    except ValueError:
-        return None
-    return None if np.isnan(values).any() or "_" in "".join(cells) else values  # Python reads 1_2 as 12
+    def require(self, role: str, *, first: str = "") -> pd.Series:
+        if (column := self.find(role, first=first)) is None:
+            names = ", ".join(repr(each.name[:40]) for each in self.columns[:12])
+            raise DprimeError(
+                f"it has no column {first or role!r} among {names}. Say which one it is, as in --column {role}=NAME."
+            )
+        return column
+
+    def find_all(self, role: str) -> list[pd.Series]:
+        return [self._take(place, role) for place in self._candidates(role)]
+
+    def scores(self) -> list[pd.Series]:
+        """Those that the user named, or else all the columns of numbers that have no other meaning."""
+        places = [place for place, role in self._given.items() if role == "score"]
+        if not places:
+            places = [place for place in self._free() if self._may_be_scores(self.columns[place])]
+            places = [place for place in places if not _counts_rows(self.columns[place])] or places
+        return [self._take(place, "score") for place in places]
+
+    def labels(self, column: pd.Series) -> NDArray[np.int64]:
+        return cells.labels(column, self.told.positive)
+
+    def numbers(self, column: pd.Series, *, may_be_large: bool = False) -> NDArray[np.float64]:
+        """With NaN where a value is missing."""
+        return cells.numbers(column, self.columns, may_be_large=may_be_large)
+
+    def unclaimed(self) -> list[pd.Series]:
+        """The columns that neither we nor the user have given a role."""
+        return [self.columns[place] for place in self._free()]
+
+    def notes(self) -> list[str]:
+        """On all that was in the file and has not been read."""
+        notes = []
+        if self.header_line > 1:
+            notes.append(f"what stands above the header, on line {self.header_line}, is not read.")
+        for place, column in enumerate(self.columns):
+            if place not in self._read and (column.name or column.any()):
+                hint = "" if place in self._given else " If it should be, give it a role with --column."
+                notes.append(f"column {place + 1} ({column.name!r}) is not read.{hint}")
+        return notes
+
+    def _place(self, name: str) -> int:
+        names = [folded(column.name) for column in self.columns]
+        if folded(name) not in names:
+            raise DprimeError(f"it has no column {name!r} among {', '.join(repr(each.name) for each in self.columns)}.")
+        return names.index(folded(name))
+
+    def _free(self) -> list[int]:
+        return [place for place in range(len(self.columns)) if place not in self._read and place not in self._given]
+
+    def _take(self, place: int, role: str) -> pd.Series:
+        self._read[place] = role
+        return self.columns[place]
+
+    def _candidates(self, role: str, first: str = "") -> list[int]:
+        if given := [place for place, each in self._given.items() if each == role]:
+            return given
+        names = [first, *NAMES[role]] if first else NAMES[role]
+        ranks = {
+            place: names.index(name) for place in self._free() if (name := stem(self.columns[place].name)) in names
+        }
+        places = sorted(ranks, key=ranks.__getitem__)
+        return [place for place in places if names[ranks[place]] == first or self._fits(self.columns[place], role)]
+
+    def _fits(self, column: pd.Series, role: str) -> bool:
+        """A column named `model`, `reader` or `volume` may hold that model's scores, and not its name."""
+        if role not in ("case", "patient", "reader", "treatment") or stem(column.name) in CERTAIN:
+            return True
+        if role in (
+            "case",
+            "patient",
+        ):  # and a `region` or a `scan` with a few values is a kind, such as left and right
+            is_whole = not cells.holds_numbers(column) or bool((cells.as_floats(column) % 1 == 0).all())
+            return is_whole and column.nunique() >= min(FEWEST_CASES, len(column) / 2)
+        if not cells.holds_numbers(column):
+            return True
+        has_scores = "score" in self._given.values() or any(role_of(each.name) == "score" for each in self.columns)
+        sizes = column.value_counts()
+        is_balanced = sizes.nunique() == 1 and sizes.iloc[0] >= 4 and len(self._free()) > 1
+        return is_balanced or (has_scores and 2 * len(sizes) <= len(column))
+
+    def _may_be_scores(self, column: pd.Series) -> bool:
+        role = role_of(column.name)
+        if describes_cases(column.name) or not cells.holds_numbers(column):
+            return False
+        if role == "label":  # a second column of labels, unless its values say otherwise
+            return column.nunique() > 2
+        return role not in ("case", "patient", "file") or not self._fits(column, "case")
 
 
 @contextmanager
-def opened_table(path: Path, key: str) -> Iterator[Table]:
-    """The table whose header has a column `key`. An error raised while it is open names the file."""
+def opened_table(path: Path, keys: Sequence[str], told: Columns | None = None) -> Iterator[Table]:
+    """The table whose header has a column with one of the roles `keys`. An error while it is open names the file."""
+    told = told or Columns()
+    given = {folded(name): role for role, names in told.named.items() for name in names}
+
+    def fitness(row: Sequence[str]) -> int:
+        roles = {given.get(folded(name)) or role_of(name) for name in row[: 2 * MOST_COLUMNS]}
+        return len(roles - {None}) if roles & {*keys} and sum(map(bool, row)) > 1 else 0
+
     try:
-        yield _read(path, key)
-    except (DprimeError, csv.Error) as error:
+        yield Table(read_cells(path, fitness), told)
+    except DprimeError as error:
         raise DprimeError(f"{path}: {error}") from None
-    except UnicodeDecodeError:
-        raise DprimeError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
 
 
-def _read(path: Path, key: str) -> Table:
-    if path.stat().st_size > LARGEST_FILE:
-        raise DprimeError("it is over the limit of 1 GiB.")
-    if path.suffix.lower() in (".xls", ".ods"):
-        raise DprimeError("save it as .xlsx or CSV.")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    delimiter, (header_line, header), rows = (
-        _sheet(path, key) if is_workbook else _split(path.read_text(encoding="utf-8-sig"), key)
-    )
-    if not rows:
-        raise DprimeError("there are no rows under the header.")
-    if len(header) > MOST_COLUMNS:
-        raise DprimeError(f"it has {len(header)} columns, and the limit is {MOST_COLUMNS}.")
-    named = max(index for index, name in enumerate(header) if name) + 1
-    for line, cells in rows:
-        if len(cells) < named or "".join(cells[named:]).strip():
-            raise DprimeError(
-                f"line {line} has {len(cells)} cells, but the header on line {header_line} names {named}."
-            )
-    columns = [(name, [row[index].strip() for _, row in rows]) for index, name in enumerate(header[:named])]
-    for index, name in enumerate(header[:named]):
-        if name and name.lower() in (other.lower() for other in header[:index]):
-            raise DprimeError(f"two columns are named {name!r}.")
-    return Table(columns, [line for line, _ in rows], header_line, delimiter)
-
-
-def _sheet(path: Path, key: str) -> tuple[str, Row, list[Row]]:
-    """The one sheet that has a cell `key` beside others. A formula gives the value that was saved with it."""
-    import openpyxl
-
-    found = {}
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of styles that it passes over
-        try:
-            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_FILE:
-                raise ValueError("unpacked, it is over the limit of 1 GiB")
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs state too few rows
-                rows = [
-                    (line, ["" if value is None else str(value).strip() for value in values])
-                    for line, values in enumerate(sheet.values, 1)
-                ]
-                rows = [row for row in rows if any(row[1])]
-                heads = (
-                    i for i, (_, cells) in enumerate(rows) if key in map(str.lower, cells) and sum(map(bool, cells)) > 1
-                )
-                if (start := next(heads, None)) is not None:
-                    found[sheet.title] = rows[start:]
-        except Exception as error:  # a damaged workbook fails in the zip, the XML or the library
-            raise DprimeError(f"it cannot be read as a workbook, and may be truncated: {error}.") from None
-    if len(found) != 1:
-        raise DprimeError(
-            f"the sheets {list(found)} each have a column {key!r}. Save the one that is meant by itself."
-            if found
-            else f"no sheet has a column {key!r} beside others."
-        )
-    header, *rows = next(iter(found.values()))
-    return ",", header, [(line, cells + [""] * (len(header[1]) - len(cells))) for line, cells in rows]
-
-
-def _split(text: str, key: str) -> tuple[str, Row, list[Row]]:
-    """The header is the first line in which a delimiter sets off a cell `key`."""
-    cell = rf'[ "]*{key}[ "]*'
-    found = re.search(rf"^{cell}([,;\t|])|([,;\t|]){cell}(?:\2|$)", text, re.IGNORECASE | re.MULTILINE)
-    if not found:
-        raise DprimeError(f"no header has a column {key!r} beside others, set off by commas, semicolons or tabs.")
-    delimiter, start = found[1] or found[2], text.rfind("\n", 0, found.start()) + 1
-    reader = csv.reader(io.StringIO(text[start:]), delimiter=delimiter, skipinitialspace=True, strict=True)
-    above = text.count("\n", 0, start)
-    (line, header), *rows = ((above + reader.line_num, cells) for cells in reader if "".join(cells).strip())
-    if key not in (name.strip().lower() for name in header):
-        raise DprimeError(f"the header on line {line} has no column {key!r}.")
-    return delimiter, (line, [name.strip() for name in header]), rows
+def _counts_rows(column: pd.Series) -> bool:
+    """Whether it is an index, whatever its name."""
+    return len(column) > 4 and bool((np.diff(cells.as_floats(column.iloc[:1000])) == 1).all())

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -66,11 +67,14 @@ def readers_of(study: ReaderStudy) -> list[Reader]:
 def sync(*paths: Path) -> None:
     """Of files, or of folders, whose new entries a power cut could otherwise undo."""
     for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        is_folder = path.is_dir()
+        # Windows and some network file systems cannot sync a folder, and see to its entries themselves.
+        with suppress(OSError) if is_folder else nullcontext():
+            descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def _read(path: Path, study: ReaderStudy) -> Reader | None:

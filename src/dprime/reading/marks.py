@@ -127,4 +127,5 @@ def rated(folder: Path) -> Rated:
     by_version = list(zip(*done.values(), strict=True))
     aucs = Merit.stack([stacked(readings, "auc") for readings in by_version])
     names = [version["name"] for version in study.versions]
-    return Rated(names, list(done), aucs, **class_sizes(by_version[0][0]), notes=notes)
+    sizes = class_sizes(by_version[0][0])
+    return Rated(names, list(done), aucs, sizes["n_absent"], sizes["n_present"], notes)

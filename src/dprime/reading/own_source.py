@@ -8,9 +8,8 @@ import numpy as np
 
 from dprime.chunks import Split
 from dprime.evaluation.regions import Region, Window
-from dprime.evaluation.versions import CLASSES, ImageVersion, Level
+from dprime.evaluation.versions import ImageVersion, Level, share_geometry
 from dprime.formats import Settings
-from dprime.readers.stacks import open_stack
 from dprime.reading.sources import Briefing, Picture, Source
 from dprime.reading.study import Case
 
@@ -28,30 +27,28 @@ class OwnSource(Source):
 
     @classmethod
     def of_study(cls, settings: Settings, evaluated: Path) -> "OwnSource":
-        def version(name: str) -> ImageVersion:
-            given = dict(settings["task"]["versions"][name])
-            return ImageVersion(name, [open_stack(**given.pop(each)) for each in CLASSES], **given)
-
-        place = settings["task"]["regions"][settings["region"]]
-        region = Region(**place | {"signal": place["signal"] and open_stack(**place["signal"])})
+        task = settings["task"]
+        first, version = (
+            ImageVersion.open(name, task["versions"][name]) for name in (settings["first"], settings["images"])
+        )
+        share_geometry([first, version])
+        region = Region.open(task["regions"][settings["region"]])
         scores = scores_file(evaluated, settings["region"], settings["images"])
         groups = np.loadtxt(scores, int, delimiter=",", skiprows=1, usecols=1).tolist()
-        return cls(Window(region, version(settings["images"]), version(settings["first"])), groups)
+        return cls(Window(region, version, first), groups)
 
     def cases(self, split: Split, enough: int) -> list[Case]:
-        absent = self.window.version.counts[0] * len(self.window.corners)
+        absent = self.window.version.counts[0] * self.window.cuts
         groups = self.groups if split == "test" else []
         return [Case(split, number, int(number >= absent), group) for number, group in enumerate(groups)]
 
     def images(self, split: Split, numbers: Sequence[int]) -> Iterator[tuple[Picture, Picture]]:
-        version, (rows, columns) = self.window.version, self.window.view.shape
+        version = self.window.version
         for number in numbers:
-            index, cut = divmod(number, len(self.window.corners))
+            index, cut = divmod(number, self.window.cuts)
             label = int(index >= version.counts[0])
-            index, (top, left) = index - label * version.counts[0], self.window.corners[cut]
-            image = version.grey(version.stacks[label].read(index, index + 1))[
-                0, top : top + rows, left : left + columns
-            ]
+            in_class = index - label * version.counts[0]
+            image = self.window.cut(version.stacks[label].read(in_class, in_class + 1), index)[0, cut]
             yield image, image
 
     def briefing(self) -> Briefing:

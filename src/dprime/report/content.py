@@ -11,6 +11,7 @@ from dprime.formats import Settings
 from dprime.plan.conditions import observer_group, study_settings
 from dprime.plan.jobs import Plan
 from dprime.plan.own_images import is_own_study
+from dprime.plan.search_chain import table_of_slices
 from dprime.words import name_of
 
 TASK_SIZES = {
@@ -78,6 +79,8 @@ def _notes(settings: Settings, study: str) -> Iterator[str]:
         return
     if task["background"]["kind"] == "breast_phantom":
         yield "The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."
+    if task["background"]["kind"] == "slices":
+        yield from table_of_slices(task["background"])[1]
     if task["background"]["kind"] == "label_volume":
         yield (
             "All slices come from one volume, split into three bands that do not touch. Results and intervals are "

@@ -75,7 +75,7 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
-        unlearned = sum(row["learned"] == "False" for row in rows)
+        unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
         who = name_of(observer) + " observer" * (not observer.startswith("humans"))
         yield (
             f"{who}: AUC changes by {span} from LR; {tally} of {len(rows)} "

@@ -5,6 +5,7 @@ from typing import Any
 
 from dprime.config.nested import merged, nested
 from dprime.formats import Settings
+from dprime.observers.channels import PIXELS_PER_DEGREE
 from dprime.plan.conditions import VARIABLES
 from dprime.statistics.cross_validation import RESHAPED
 from dprime.words import name_of
@@ -37,7 +38,7 @@ PHRASES = {
     "dog_cho": CHO + "{channels} difference-of-Gaussians channels (σ0 {sigma:g} cycles a pixel, ratio {ratio:g}, "
     "Q {bandwidth:g})",
     "npw": "the non-prewhitening observer",
-    "npwe": f"the non-prewhitening observer with {EYE}, at {{pixels_per_degree:g}} pixels a degree",
+    "npwe": f"the non-prewhitening observer with {EYE}, at {{viewing}}",
     "resnet": "a ResNet of {filters} filters and depth {blocks} in residual blocks",
     "prewhitening": "a scanning prewhitening filter that takes the {pooling} likelihood ratio over locations",
     "scanning_cho": "a scanning channelised Hotelling observer with Gabor channels at {frequencies} cycles a degree",
@@ -72,15 +73,13 @@ def study_methods(config: Settings, study: str, detection: Rows) -> str:
     rows = [row for row in detection if row["study"] == study and not row.get("n_readers")]
     if task["kind"] == "images":
         observers = {name: settings["observers"][name] for name in design["observers"]}
-        text = own_images_methods(task["regions"], observers, rows, paired=task["paired"], margin=settings["margin"])
+        text = own_images_methods(observers, rows, paired=task["paired"], margin=settings["margin"])
         fidelity = " MSE, PSNR and SSIM are of whole images against {reference}, with a data range of {data_range:g}."
         return text + (fidelity.format(**task) if task["reference"] else "")
     return " ".join(_simulated(settings, design, task, rows))
 
 
-def own_images_methods(
-    regions: Mapping[str, Settings], observers: Mapping[str, Settings], rows: Rows, *, paired: bool, margin: float
-) -> str:
+def own_images_methods(observers: Mapping[str, Settings], rows: Rows, *, paired: bool, margin: float) -> str:
     sizes = {
         row["images"]: f"{row['n_absent']} signal-absent and {row['n_present']} signal-present cases"
         for row in reversed(rows)
@@ -88,32 +87,32 @@ def own_images_methods(
     sizes = dict(reversed(sizes.items()))
     trained = list(dict.fromkeys(row["observer"] for row in rows if int(row["trained_weights"])))
     parts = [f"Detection was assessed with dprime on {_listed(f'{size} ({name})' for name, size in sizes.items())}."]
-    for name, region in regions.items():
-        where = _listed(f"({row:g}, {column:g})" for row, column in region["centres"])
-        cut = f"{region['size']} × {region['size']} pixels" if region["size"] else "the whole image"
-        known = (
-            f"a disc of diameter {region['disc']:g} pixels"
-            if region["disc"]
-            else "a given image" * bool(region["signal"])
-        )
-        signal = f"known, as {known}" if known and not region["learn_signal"] else "estimated from the training cases"
-        title = f" {name}" * (len(regions) > 1)
-        parts.append(
-            f"The region{title} was {cut}{f' about row and column {where}' * bool(where)}, and the signal was {signal}."
-        )
+    signals = {row.get("region"): row["signal_used"] for row in rows}
+    for region, signal in signals.items():
+        parts.append(f"The signal{f' of {region}' if len(signals) > 1 else ''} was {signal}.")
+    if any(str(row["level_removed"]) == "True" for row in rows):
+        parts.append("The classes differed in level, so the mean of its own surround was taken from each region.")
     widths = {
         name: [float(row["channel_width"]) for row in rows if row["observer"] == name and row.get("channel_width")]
         for name in observers
     }
-    parts.append(_observers({name: each | {"widths": widths[name]} for name, each in observers.items()}))
+    in_mm = any(row.get("pixel_mm") for row in rows)
+    parts.append(
+        _observers({name: each | {"widths": widths[name], "in_mm": in_mm} for name, each in observers.items()})
+    )
     parts.append(f"{AUC}, with regions of one image or case as a cluster (Obuchowski).")
+    if any(float(row["variance_inflation"]) > 1 for row in rows):
+        parts.append(
+            "Neighbouring images were correlated. The variance was raised by the factor that their pixels' "
+            "autocorrelation implies, and no observer was trained on the neighbours of its test images."
+        )
     if trained:
         parts.append(
             f"Observers that learn ({', '.join(trained)}) were tested by five-fold cross-validation, repeated on "
             "small sets, with each case wholly in one fold; their intervals add a jackknife estimate of the variance "
             "from training."
         )
-        if any((each["disc"] or each["signal"]) and not each["learn_signal"] for each in regions.values()):
+        if any(float(row["learned_signal_share"]) for row in rows):
             parts.append(
                 "In a fold whose training cases had a mean difference of another shape than the known signal "
                 f"(Hotelling's T², p < {RESHAPED:g}), a CHO used that difference instead."
@@ -194,6 +193,10 @@ def _phrase(settings: Settings) -> str:
     if "width" in settings and "channels" in settings:
         widths = _listed(dict.fromkeys(f"{each:.3g}" for each in settings.get("widths") or [settings["width"]] if each))
         values["width"] = f"width {widths} pixels" if widths else "a width fitted to the signal"
+    if settings["kind"] == "npwe":
+        values["viewing"] = f"{settings['pixels_per_degree'] or PIXELS_PER_DEGREE:g} pixels a degree"
+        if settings.get("in_mm") and not settings["pixels_per_degree"]:
+            values["viewing"] = f"{settings['mm_per_degree']:g} mm a degree"
     if settings["kind"] in PHRASES:
         text = PHRASES[settings["kind"]].format(**values)
     else:

@@ -13,14 +13,14 @@ Finding = tuple[str, list[str]]  # a headline, and sentences
 
 def own_findings(tables: Path) -> Iterator[tuple[str, Finding]]:
     """Each with its study."""
-    detection, comparisons, fidelity = (
-        grouped(read_table(tables, name), "study") for name in ("detection", "comparisons", "fidelity")
+    detection, comparisons, fidelity, notes = (
+        grouped(read_table(tables, name), "study") for name in ("detection", "comparisons", "fidelity", "notes")
     )
     for key, rows in detection.items():
         if rows[0].get("region"):
             found = list(_detection(rows, comparisons.get(key, [])))
             found.append(("Fidelity to the reference.", [_fidelity(row) for row in fidelity.get(key, [])]))
-            found.append(("Notes.", list(dict.fromkeys(row["note"] for row in rows if row["note"]))))
+            found.append(("Notes.", [f"Region {row['region']}: {row['note']}" for row in notes.get(key, [])]))
             yield from ((key[0], each) for each in found if each[1])
 
 

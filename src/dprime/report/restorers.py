@@ -11,7 +11,7 @@ Finding = tuple[str, tuple[str, list[str]]]  # a study, and a headline with its 
 
 
 def notes_on(tables: Path, study: str, images: str) -> list[str]:
-    rows = (row for row in read_table(tables, "notes") if (row["study"], row["images"]) == (study, images))
+    rows = (row for row in read_table(tables, "notes") if (row["study"], row.get("images")) == (study, images))
     return list(dict.fromkeys(row["note"] for row in rows))
 
 

@@ -16,6 +16,9 @@ class Restorer(nn.Module):
     reach = 0
     takes = "lr"  # or "native": the measured pixels, each repeated over the hr grid instead of interpolated
     mixed_precision = False
+    takes_planes = True  # as against other networks, whose input has an axis of channels
+    is_thread_safe = True
+    input_noise = 0.0  # the SD of the noise in its input, which it is told before it is calibrated
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
         """Take what is needed from training pairs, before any training."""
@@ -23,6 +26,10 @@ class Restorer(nn.Module):
     def review(self, pairs: Batch) -> dict[str, Any]:
         """Look at the finished restorer's output. Gives what its record should say."""
         return {}
+
+    def weights(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """Its state in two parts: the network's own weights, and whatever dprime has added around them."""
+        return self.state_dict(), {}
 
     def stored(self, split: Split, chunk: int, *, twins: bool) -> Tensor | None:
         """A chunk's whole images, if they were restored elsewhere."""

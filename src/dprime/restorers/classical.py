@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dprime.degradation.sampling import aligned_span, bicubic
-from dprime.devices import exact_convolutions
+from dprime.devices import full_precision
 from dprime.geometry import trim
 from dprime.restorers.base import Restorer
 from dprime.training.batches import Batch
@@ -62,5 +62,5 @@ class Wiener(Restorer):
         self.levels[1] = solution[-1]
 
     def forward(self, images: Tensor) -> Tensor:
-        with exact_convolutions():
+        with full_precision():
             return F.conv2d((images - self.levels[0])[:, None], self.taps[None, None])[:, 0] + self.levels[1]

@@ -12,7 +12,7 @@ from dprime.chunks import CHUNK, Split
 from dprime.errors import DprimeError
 from dprime.exchange import Part, part_name, restored_file, twin_name
 from dprime.formats import Settings
-from dprime.readers.stacks import open_stack
+from dprime.readers.image_files import open_stack
 from dprime.restorers.base import Restorer
 from dprime.restorers.faults import check_output
 from dprime.simulation.task import Task
@@ -83,7 +83,7 @@ class Exchanged(Restorer):
 
 
 def _read(file: Path) -> Tensor:
-    stack = open_stack(file, case_axis=-1 if file.suffix.lower() == ".mat" else 0)
+    stack = open_stack(file, case_axis=-1 if file.suffix.lower() == ".mat" else 0, orient=False)
     return torch.from_numpy(stack.read(0, len(stack)))
 
 

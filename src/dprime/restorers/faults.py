@@ -1,6 +1,6 @@
 """Mistakes in how a model is wired up, which would otherwise pass for its effect on detection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -11,6 +11,7 @@ from dprime.geometry import trim
 
 LARGEST_SHIFT = 0.2  # pixels. Mixing up two conventions of resampling gives 0.5 or more
 MOST_CLIPPED = 0.002  # of the pixels
+ROUNDING = 1e-5  # of the largest value: more than two runs of the same sums differ by on a GPU
 
 
 def check_output(restored: Tensor, given: Tensor, allow: Sequence[str]) -> list[str]:
@@ -25,13 +26,38 @@ def check_output(restored: Tensor, given: Tensor, allow: Sequence[str]) -> list[
     return [fault for fault in faults.values() if fault]
 
 
+@torch.no_grad()
+def check_repeatable(restorer: Callable[[Tensor], Tensor], given: Tensor) -> None:
+    """Refuse a model whose output for an image is not always the same. Its AUC would depend on how it was batched."""
+    image, others = given[:1], given[1:4]
+    # As unlike the first companions as images can be that are still within the same grey levels.
+    unlike = (others.flip(1) - others.mean()) / 4 + given.mean() + given.std()
+    first = restorer(torch.cat([image, others]))
+    later = {
+        "from one call to the next": restorer(torch.cat([image, others]))[0],
+        "with the other images in its batch": restorer(torch.cat([image, unlike]))[0],
+        "with the calls before it": restorer(torch.cat([image, others]))[0],
+    }
+    tolerances = dict.fromkeys(later, ROUNDING * float(first.abs().max()))
+    # Another size of batch may take another algorithm, which rounds otherwise.
+    later["with the size of its batch, or its place there"] = restorer(torch.cat([others[:1], image]))[-1]
+    for how, output in later.items():
+        if (change := float((output - first[0]).abs().max())) > tolerances.get(how, 0.02 * float(given.std())):
+            raise DprimeError(
+                f"Its output for one image changes {how}, by up to {change:.2g} grey levels. That is how batch "
+                "normalisation and dropout act in training mode: call .eval() before you export or wrap it. Seed a "
+                "model that draws random numbers, and normalise each image by its own values alone."
+            )
+
+
 def _clipping(restored: Tensor, given: Tensor) -> str | None:
     for end, limit in (("lowest", torch.amin), ("highest", torch.amax)):
         after, before = (float((each == limit(each)).float().mean()) for each in (restored, given))
         if after - before > MOST_CLIPPED:
             return (
                 f"Its output is clipped: {after:.1%} of the pixels have its {end} value, {float(limit(restored)):.4g}. "
-                f"The images span {float(given.min()):.4g} to {float(given.max()):.4g}; check 'range' and 'window'."
+                f"The images span {float(given.min()):.4g} to {float(given.max()):.4g}; "
+                "check 'range', 'window' and 'noise_sd'."
             )
     return None
 

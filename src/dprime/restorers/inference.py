@@ -2,9 +2,11 @@
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from dprime.devices import in_batches
+from dprime.errors import DprimeError
+from dprime.modules import call_module
 from dprime.restorers.base import Restorer
 
 
@@ -15,6 +17,26 @@ def apply_restorer(restorer: Restorer, images: Tensor) -> Tensor:
     return restored.unflatten(0, images.shape[:-2])
 
 
-def restore(restorer: Restorer, images: Tensor) -> Tensor:
-    """Restore whole images, (n, height, width). The network sees their edge pixels repeated outward."""
-    return apply_restorer(restorer.eval(), F.pad(images, (restorer.reach,) * 4, mode="replicate"))
+def restore(restorer: nn.Module, images: Tensor) -> Tensor:
+    """Restore whole images, (n, height, width) or (n, 1, height, width), of any floating-point type.
+
+    `restorer` is one of ours, which sees their edge pixels repeated outward, or any module of (n, 1, height, width).
+    It runs in evaluation mode, in its weights' precision and on their device. The result is like `images` in all
+    three, and has a gradient if they need one.
+    """
+    is_planes = images.ndim == 3
+    if not images.is_floating_point() or not (is_planes or (images.ndim == 4 and images.shape[1] == 1)):
+        raise DprimeError(
+            f"Images must be floating-point, of shape (n, height, width) or (n, 1, height, width), not {images.dtype} "
+            f"of {tuple(images.shape)}."
+        )
+    reach = restorer.reach if isinstance(restorer, Restorer) else 0
+
+    def restore_part(planes: Tensor) -> Tensor:
+        restored = call_module(restorer, F.pad(planes, (reach,) * 4, mode="replicate"))
+        if len(restored) != len(planes) or restored.shape[1:-2] not in ((), (1,)) or restored.ndim < 3:
+            raise DprimeError(f"From {len(planes)} images of one channel, the module gives {tuple(restored.shape)}.")
+        return restored.flatten(0, -3).to(planes.dtype)
+
+    restored = in_batches(restore_part, images.flatten(0, -3))
+    return restored if is_planes else restored[:, None]

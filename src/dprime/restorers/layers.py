@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import exact_convolutions, low_precision
+from dprime.devices import full_precision, low_precision
 from dprime.geometry import trim
 from dprime.restorers.base import Restorer
 from dprime.training.batches import Batch
@@ -38,7 +38,7 @@ class WhitenedConv(nn.Conv2d):
 
     def forward(self, images: Tensor) -> Tensor:
         kernels = (self.weight.flatten(1) @ self.whitening).view(-1, *self.kernel_size, 1).permute(0, 3, 1, 2)
-        with exact_convolutions():
+        with full_precision():
             return F.conv2d((images - self.offset)[..., None].permute(0, 3, 1, 2), kernels, self.bias)
 
 
@@ -75,6 +75,6 @@ class ResidualRestorer(Restorer):
 
     def forward(self, images: Tensor) -> Tensor:
         features = self.first(images)
-        with low_precision(images.device, self.mixed_precision), exact_convolutions():
+        with low_precision(images.device, self.mixed_precision), full_precision():
             residual = self.rest(features)
         return trim(images, self.reach) + residual

@@ -4,9 +4,9 @@ import inspect
 import os
 import pickle
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from unittest.mock import patch
 
 import torch
@@ -16,27 +16,10 @@ from torch import Tensor, nn
 
 from dprime.errors import DprimeError
 from dprime.plugins import load
+from dprime.restorers.model import Axis, Exported, Model
 
+PREFIX = "model.function."  # where a restorer holds the user's network
 ONNX_TYPES = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(float16)": "float16"}
-
-
-class Model(nn.Module):
-    """A function of a batch of images, with the sizes of its input's axes where it fixes them."""
-
-    def __init__(self, function: Callable[[Tensor], Any], sizes: Sequence[object] = (None,) * 4) -> None:
-        super().__init__()
-        if len(sizes) != 4:
-            raise DprimeError(f"The model's input has {len(sizes)} axes. A batch of images with channels has 4.")
-        self.function = function
-        self.sizes = [size if isinstance(size, int) and size > 0 else None for size in sizes]
-
-    def forward(self, images: Tensor) -> Any:
-        return self.function(images)
-
-
-class Exported(Model):
-    def train(self, mode: bool = True) -> Self:
-        return self  # a program keeps the mode that it was exported in, and refuses to be told another
 
 
 def from_python(source: str, options: Mapping[str, Any]) -> Model:
@@ -68,7 +51,14 @@ def from_export(file: str) -> Model:
         raise DprimeError(f"{file} cannot be loaded as a torch.export program: {_cause(error)}.") from None
     inputs = [node for node in program.graph.nodes if node.name in program.graph_signature.user_inputs]
     _check_one_input(file, len(inputs))
-    return Exported(program.module(), list(inputs[0].meta["val"].shape))
+    return Exported(program.module(), [_axis(size, program.range_constraints) for size in inputs[0].meta["val"].shape])
+
+
+def _axis(size: Any, constraints: Mapping[Any, Any]) -> Axis:
+    if isinstance(size, int) or (bounds := constraints.get(size.node.expr)) is None:
+        return Axis.of(size)
+    # torch states a least size of 2 where it means any.
+    return Axis(int(bounds.lower) if bounds.lower > 2 else 1, int(bounds.upper) if bounds.upper < 2**31 else None)
 
 
 def from_onnx(file: str) -> Model:
@@ -94,7 +84,7 @@ def from_onnx(file: str) -> Model:
     def run(images: Tensor) -> Any:
         return session.run(None, {given.name: images.cpu().numpy().astype(ONNX_TYPES[given.type])})
 
-    return Model(run, given.shape)
+    return Model(run, [Axis.of(size) for size in given.shape])
 
 
 def load_weights(model: Model, file: str, key: str | None) -> None:
@@ -115,10 +105,17 @@ def load_weights(model: Model, file: str, key: str | None) -> None:
         saved = found[key or next(iter(found))]
     if not saved.keys() & model.function.state_dict().keys():  # as DataParallel and torch.compile name them
         saved = {name.removeprefix("module.").removeprefix("_orig_mod."): value for name, value in saved.items()}
+    if ours := own_weights(saved):  # as format 1 stored the networks that it trained
+        saved = ours
     try:
         model.function.load_state_dict(saved)
     except RuntimeError as error:
         raise DprimeError(f"{file} does not fit the network: {' '.join(str(error).split())[:400]}") from None
+
+
+def own_weights(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The part of a restorer's state that is the user's network's, under that network's own names."""
+    return {name.removeprefix(PREFIX): value for name, value in state.items() if name.startswith(PREFIX)}
 
 
 def _is_weights(value: object) -> bool:

@@ -11,9 +11,10 @@ from torch import Tensor
 from dprime.degradation.sampling import aligned_span
 from dprime.errors import DprimeError
 from dprime.restorers.base import Restorer
-from dprime.restorers.faults import check_output
+from dprime.restorers.faults import check_output, check_repeatable
 from dprime.restorers.inference import apply_restorer
-from dprime.restorers.model_files import Model, from_export, from_onnx, from_python, load_weights
+from dprime.restorers.model import Model
+from dprime.restorers.model_files import PREFIX, from_export, from_onnx, from_python, load_weights, own_weights
 from dprime.restorers.tiling import in_tiles
 from dprime.training.batches import Batch
 
@@ -24,6 +25,7 @@ ROUNDING = 4e-6  # of the largest value: what float32 sums differ by when their 
 
 class OwnRestorer(Restorer):
     channels_last = False  # in memory: users' code may view its tensors as if they were contiguous
+    is_thread_safe = False  # it may keep something on itself between its layers
     window: Tensor
     context: Tensor  # how far an output pixel looks, or -1 if only whole images give the same output
 
@@ -36,6 +38,7 @@ class OwnRestorer(Restorer):
         layout: str = "nchw",
         range: Sequence[float] | None = None,
         window: Sequence[float] | None = None,
+        noise_sd: float | None = None,
         tile: int | None = None,
         overlap: int | None = None,
         allow: Sequence[str] = (),
@@ -44,35 +47,63 @@ class OwnRestorer(Restorer):
         self.model, self.scale, self.channels, self.layout, self.allow = model, scale, channels, layout, allow
         self.takes = "native" if scale > 1 else "lr"
         self.range, self.finds_window = range or (0, 1), bool(range and not window)
+        self.noise_sd = noise_sd
         self.register_buffer("window", torch.tensor(window or (0, 1), dtype=torch.float32))
         self.register_buffer("context", torch.tensor(-1))
-        fixed = dict(zip(layout, model.sizes, strict=True))
-        if fixed["c"] not in (None, channels):
+        axes = dict(zip(layout, model.axes, strict=True))
+        if axes["c"].fixed not in (None, channels):
             raise DprimeError(
-                f"The model's input is {model.sizes}, so in the layout {layout} it has {fixed['c']} channels, "
-                f"not {channels}. Set 'channels', or 'layout'."
+                f"In the layout {layout}, the model's input has {axes['c'].fixed} channels, not {channels}. Set "
+                "'channels', or 'layout'."
             )
-        self.batch, self.tile = fixed["n"], (fixed["h"] or tile, fixed["w"] or tile)
-        self.overlap, self.is_fixed = overlap, bool(fixed["h"] or fixed["w"])
+        self.tile = axes["h"].fixed or tile or axes["h"].most, axes["w"].fixed or tile or axes["w"].most
+        self.overlap, self.is_fixed = overlap, bool(axes["h"].fixed or axes["w"].fixed)
+
+    def weights(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        return own_weights(self.state_dict()), {"window": self.window, "context": self.context}
+
+    def load_weights(self, own: dict[str, Tensor], added: dict[str, Tensor]) -> None:
+        self.load_state_dict({PREFIX + name: value for name, value in own.items()} | added)
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
-        low, high = next(pairs)[0].aminmax()
-        if self.finds_window:
+        given = next(pairs)[0]
+        low, high = given.aminmax()
+        if self.noise_sd:
+            if not self.input_noise:
+                raise DprimeError("Its 'noise_sd' cannot be met: the task's degradation adds no noise.")
+            # The images' mean goes to the middle of its range or, if it has none, zero stays zero.
+            width = (self.range[1] - self.range[0]) * self.input_noise / self.noise_sd
+            start = float(given.mean()) - width / 2 if self.finds_window else 0
+            self.window.copy_(torch.tensor([start, start + width]))
+        elif self.finds_window:
             self.window.copy_(torch.stack([low - HEADROOM * (high - low), high + HEADROOM * (high - low)]))
+        check_repeatable(self, given)  # before any time goes into training it
 
     def review(self, pairs: Batch) -> dict[str, Any]:
         given = pairs[0][: max(2, 2**19 // pairs[0][0].numel())]
+        check_repeatable(self, given)
         restored = apply_restorer(self, given)
-        notes = check_output(restored, given, self.allow)
-        if self.window.tolist() != list(self.range):
-            notes.insert(
-                0, "It is given grey levels {:.4g} to {:.4g} as {:g} to {:g}.".format(*self.window, *self.range)
-            )
+        notes = [*self._what_it_is_given(given), *check_output(restored, given, self.allow)]
         if any(size and size * self.scale < side for size, side in zip(self.tile, given.shape[1:], strict=True)):
             notes.append(self._seams(given, restored))
         elif not any(self.tile):
             self.context.fill_(next((each for each in CONTEXTS if self._is_enough(each, given[:2], restored[:2])), -1))
         return {"notes": notes}
+
+    def _what_it_is_given(self, given: Tensor) -> Iterator[str]:
+        (low, high), (bottom, top) = self.window.tolist(), self.range
+        if [low, high] != [bottom, top]:
+            yield f"It is given grey levels {low:.6g} to {high:.6g} as {bottom:g} to {top:g}."
+        noise = self.input_noise * (top - bottom) / (high - low)
+        in_bytes = f" ({255 * noise:.3g}/255)" if (bottom, top) == (0, 1) and [low, high] != [0, 1] else ""
+        advice = "" if self.noise_sd else " If it was trained for one level of noise, state that as 'noise_sd'."
+        yield f"In its own units, the noise in its input has an SD of {noise:.3g}{in_bytes}.{advice}"
+        outside = float(((given < low) | (given > high)).float().mean())
+        if self.noise_sd and self.finds_window and outside > 0.01:
+            yield (
+                f"At that scale {outside:.0%} of the pixels lie outside its range: the background varies more, beside "
+                "the noise, than in the images that it was trained on. A task with more noise would suit it better."
+            )
 
     def span(self, size: int, whole: int) -> int:
         return whole if self.context < 0 else aligned_span(size + 2 * int(self.context), whole, self.scale)
@@ -85,31 +116,13 @@ class OwnRestorer(Restorer):
         if not self.is_fixed:
             tile = min(tile[0], native.shape[1]), min(tile[1], native.shape[2])
         overlap = min(tile) // 4 if self.overlap is None else min(self.overlap, (min(tile) - 1) // 2)
-        return (in_tiles(self._in_batches, native, tile=tile, overlap=overlap, scale=self.scale) - bottom) / gain + low
-
-    def _in_batches(self, images: Tensor) -> Tensor:
-        size = self.batch or len(images)
-        filled = F.pad(images, (0, 0, 0, 0, 0, -len(images) % size))
-        return torch.cat([self._call(part) for part in filled.split(size)])[: len(images)]
+        return (in_tiles(self._call, native, tile=tile, overlap=overlap, scale=self.scale) - bottom) / gain + low
 
     def _call(self, images: Tensor) -> Tensor:
         axis = self.layout.index("c")
         given = torch.stack([images] * self.channels, axis)
-        try:
-            output = self.model(given)
-        except torch.OutOfMemoryError:
-            raise DprimeError(f"It runs out of memory on images of {tuple(given.shape)}. Set 'tile'.") from None
-        except Exception as error:  # the user's own code, or its runtime
-            cause = (str(error).strip().splitlines() or [""])[0]
-            raise DprimeError(f"It fails on images of {tuple(given.shape)}: {type(error).__name__}: {cause}") from error
-        if isinstance(output, list | tuple | dict):
-            if len(output) != 1:
-                raise DprimeError(
-                    f"It gives {len(output)} outputs. Wrap it so that it gives the restored images alone."
-                )
-            (output,) = output.values() if isinstance(output, dict) else output
-        restored = torch.as_tensor(output).to(images)
-        if restored.ndim != 4 or len(restored) != len(given) or restored.shape[axis] not in (1, self.channels):
+        restored = self.model(given)
+        if restored.ndim != 4 or restored.shape[axis] not in (1, self.channels):
             raise DprimeError(f"From images of {tuple(given.shape)} it gives {tuple(restored.shape)}.")
         restored = restored.mean(axis)
         if restored.shape[1:] != tuple(self.scale * side for side in images.shape[1:]):
@@ -122,12 +135,16 @@ class OwnRestorer(Restorer):
         return restored
 
     def _is_enough(self, context: int, given: Tensor, restored: Tensor) -> bool:
-        """Whether windows give the whole image's output, in the middle. Odd places and sizes expose any pooling."""
-        border = math.ceil(context / self.scale) * self.scale
-        for start, middle in ((self.scale, 9 * self.scale), (2 * self.scale, 14 * self.scale)):
-            stop = start + middle + 2 * border
-            if stop >= min(given.shape[1:]):
-                return False
+        """Whether windows give the whole image's output, in the middle.
+
+        Odd places and sizes expose any pooling. Central ones expose a model that treats the centre in its own way.
+        """
+        border, side = math.ceil(context / self.scale) * self.scale, min(given.shape[1:])
+        odd = [(start * self.scale, (start + middle) * self.scale + 2 * border) for start, middle in ((1, 9), (2, 14))]
+        if odd[-1][1] >= side:
+            return False
+        spans = {aligned_span(size + 2 * border, side, self.scale) for size in (16, side // 2)}
+        for start, stop in (*odd, *(((side - span) // 2, (side + span) // 2) for span in spans)):
             try:
                 part = apply_restorer(self, given[:, start:stop, start:stop])[:, border:-border, border:-border]
             except DprimeError:  # it takes only some sizes
@@ -151,6 +168,8 @@ def python_restorer(
     model = from_python(source, options)
     if weights:
         load_weights(model, weights, weights_key)
+    if any(each.dtype in (torch.float16, torch.bfloat16) for each in model.parameters()):
+        model.float()  # in 16 bits, its input alone would lose a faint signal
     return OwnRestorer(model, **wiring)
 
 

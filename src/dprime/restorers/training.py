@@ -9,10 +9,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dprime.chunks import Split
+from dprime.degradation.system import ImagingSystem
 from dprime.formats import Settings
 from dprime.restorers.base import Restorer, Unchanged
 from dprime.restorers.inference import apply_restorer
 from dprime.restorers.srgan import Adversary, Discriminator
+from dprime.streams import stream
 from dprime.training.batches import Batch, shuffled_batches
 from dprime.training.loop import Schedule, Training, fit
 from dprime.training.weights import on_device
@@ -24,6 +26,7 @@ class PairedTask(Protocol):
     seed: int
     repeat: int
     device: torch.device
+    system: ImagingSystem
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]: ...
 
@@ -36,6 +39,14 @@ def training_pairs(task: PairedTask, restorer: Restorer, images: int, patch: int
     """One pass over the first `images`, a chunk at a time."""
     chunks = (task.pairs("train", *part, 0, restorer=restorer, patch=patch) for part in task.layout("train", images))
     return (pairs for pairs in chunks if len(pairs[0]))
+
+
+def input_noise(task: PairedTask, restorer: Restorer, objects: Tensor) -> float:
+    """The SD of the noise that the imaging system leaves in a restorer's input, from two measurements of `objects`."""
+    first, second = (
+        task.system.measure(objects, restorer.takes, stream(task.seed, f"noise level/{draw}")) for draw in range(2)
+    )
+    return float((first - second).square().mean() / 2) ** 0.5
 
 
 class RestorerTrainer:

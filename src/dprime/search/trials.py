@@ -94,7 +94,8 @@ def run_trials(observer: Observer, version: SearchVersion, split: Split, count: 
 
     layout = task.layout(split, count)
     # A network's layers may hold state while it reads, so only scanners read in threads.
-    readings = ahead(read, layout, task.device) if observer.is_linear else map(read, layout)
+    in_threads = observer.is_linear and (version.restorer is None or version.restorer.is_thread_safe)
+    readings = ahead(read, layout, task.device) if in_threads else map(read, layout)
     parts = [part for part in track(readings, len(layout), f"{split} cases") if part]
     labels, scores, hits, groups, numbers = (torch.cat(each).numpy() for each in zip(*parts, strict=True))
     if not np.isfinite(scores).all():

@@ -1,6 +1,6 @@
 """One version of a task's images (hr, lr or restored), as observers see it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, Split, chunks
-from dprime.devices import ahead, best_device
+from dprime.devices import Item, Result, ahead, best_device
 from dprime.formats import Settings
 from dprime.geometry import central
 from dprime.restorers.base import Restorer
@@ -59,7 +59,12 @@ class Version:
 
     def stream(self, split: Split, count: int) -> Iterator[Tensor]:
         """The first `count` cases of a split, a chunk at a time."""
-        return ahead(lambda part: self.cases(split, *part), chunks(count), self.task.device)
+        return self.map(lambda part: self.cases(split, *part), chunks(count))
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """In order, and in several threads where its restorer allows that."""
+        is_thread_safe = self.restorer is None or self.restorer.is_thread_safe
+        return ahead(function, items, self.task.device) if is_thread_safe else map(function, items)
 
     def twins(self, chunk: int, count: int = CHUNK) -> Tensor:
         """Training crops under both classes, with the same background and noise: (2, count, crop, crop)."""

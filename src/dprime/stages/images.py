@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from dprime.chunks import CHUNK, SPLITS, Split, chunks
-from dprime.devices import ahead
 from dprime.formats import Settings
 from dprime.geometry import central
 from dprime.progress import track
@@ -50,7 +49,7 @@ def store_images(
 
     parts = [(split, *part) for split, count in counts.items() for part in chunks(count)]
     with create_store(output, settings) as store:
-        for part, found in zip(parts, track(ahead(arrays, parts, task.device), len(parts), "images"), strict=True):
+        for part, found in zip(parts, track(version.map(arrays, parts), len(parts), "images"), strict=True):
             for name, values in found.items():
                 store.write(name, part[1], values.numpy(), total=totals[name])
         store.write("frequencies", 0, response := frequency_response(version, counts["test"]), total=len(response))

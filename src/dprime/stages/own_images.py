@@ -1,5 +1,6 @@
 """A study of a user's own images, from the files to its tables."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from dprime.errors import DprimeError
-from dprime.evaluation.frequencies import frequency_rows, mean_images
-from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.frequencies import frequency_rows
+from dprime.evaluation.regions import Region
 from dprime.evaluation.study import evaluate_region
-from dprime.evaluation.versions import CLASSES, ImageVersion, Level, check_levels
+from dprime.evaluation.versions import ImageVersion, Level, check_levels
 from dprime.formats import Settings, write_record
-from dprime.readers.stacks import open_stack
 from dprime.tables.files import write_table
 from dprime.tables.results import MEASURES, ImageSet, Results
 from dprime.tables.rows import fidelity
@@ -21,12 +21,12 @@ from dprime.tables.rows import fidelity
 
 def evaluate_study(settings: Settings, output: Path) -> None:
     task, study = settings["task"], settings["study"]
-    opened = {name: _version(name, each) for name, each in task["versions"].items()}
+    opened = {name: ImageVersion.open(name, each) for name, each in task["versions"].items()}
     versions = [opened[name] for name in settings["images"]]
     tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
     pictures: dict[str, Any] = {}
     for name, place in task["regions"].items():
-        region = Region(**place | {"signal": place["signal"] and open_stack(**place["signal"])})
+        region = Region.open(place)
         found = evaluate_region(
             versions,
             region,
@@ -40,16 +40,24 @@ def evaluate_study(settings: Settings, output: Path) -> None:
             unused = {"auc_training_sd": None, "kept_step": None}
             row = {"images": row["images"], "observer": row["observer"], "region": name} | row | unused
             tables["detection"].append(row | {"scores": kept, "scores_column": row["observer"]})
+        spacing = versions[0].spacing
+        pixel = spacing[0] if spacing and math.isclose(*spacing, rel_tol=1e-3) else None
         tables["comparisons"] += [row | {"region": name} for row in found.comparisons]
         for version in versions:
             columns = found.scores[version.name]
             file, forms = output / f"scores.{name}.{version.name}.csv", ["%d", "%d"] + ["%.17g"] * (len(columns) - 2)
             np.savetxt(file, np.column_stack([*columns.values()]), forms, ",", header=",".join(columns), comments="")
-            window = Window(region, version, versions[0])
-            means, condition = mean_images(window), {"images": version.name, "region": name}
-            tables["frequencies"] += [condition | row for row in frequency_rows(window, means, versions[0].pixel)]
+            window, survey = found.surveyed[version.name]
+            condition = {"images": version.name, "region": name}
+            tables["frequencies"] += [condition | row for row in frequency_rows(window, survey.means, pixel)]
+            difference, known = (survey.means[1] - survey.means[0]).mean(0), window.view.signal
             examples = [next(window.parts(label))[0, 0] for label in (0, 1)]
-            pictures[f"{name}.{version.name}"] = np.stack([*examples, (means[1] - means[0]).mean(0)])
+            pictures[f"{name}.{version.name}"] = np.stack(
+                [*examples, difference, 0 * difference if known is None else known]
+            )
+        tables["notes"] += [
+            {"region": name, "note": note} for note in (f"The signal was {found.signal}.", *found.notes)
+        ]
     if reference := opened.get(task["reference"]):
         # A version on other pixels cannot be subtracted from the reference.
         others = [each for each in versions if each is not reference and each.shape == reference.shape]
@@ -59,11 +67,6 @@ def evaluate_study(settings: Settings, output: Path) -> None:
         write_table(output / f"{name}.csv", ({"study": study} | row for row in rows))
     np.savez(output / "pictures.npz", **pictures)
     write_record(output, {"settings": settings})
-
-
-def _version(name: str, settings: Settings) -> ImageVersion:
-    scale = {key: value for key, value in settings.items() if key not in CLASSES}
-    return ImageVersion(name, [open_stack(**settings[each]) for each in CLASSES], **scale)
 
 
 def _fidelity(version: ImageVersion, reference: ImageVersion, task: Settings) -> dict[str, Any]:

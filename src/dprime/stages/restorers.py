@@ -13,7 +13,7 @@ from dprime.registry import build
 from dprime.restorers.base import Restorer
 from dprime.restorers.layers import ResidualRestorer
 from dprime.restorers.srgan import Discriminator
-from dprime.restorers.training import PairedTask, RestorerTrainer, training_pairs
+from dprime.restorers.training import PairedTask, RestorerTrainer, input_noise, training_pairs
 from dprime.simulation.task import Task
 from dprime.streams import initial_weights
 from dprime.training.architecture import architecture
@@ -37,11 +37,16 @@ def train_on(task: PairedTask, network: Settings, output: Path) -> None:
         restorer = on_device(build(network), task.device).eval()
         trainings: dict[str, Training] = {}
         record: Settings = {}
+        sample = next(training_pairs(task, restorer, 32))
+        restorer.input_noise = input_noise(task, restorer, sample[1])
         if network.get("training"):
             trainings, record = _train(restorer, task, network["training"])
         else:
             restorer.calibrate(training_pairs(task, restorer, CHUNK))
-        record |= restorer.review(next(training_pairs(task, restorer, 32)))
+        record |= restorer.review(sample)
+    if trainings and network["kind"] in ("python_restorer", "torch_export"):
+        weights = "/".join([*output.parts[-4:], "weights.pt"])
+        record["notes"].append(f"Its trained weights, for your network's load_state_dict, are in {weights}.")
     save_network(output, restorer, network, trainings, **record)
 
 

@@ -37,11 +37,14 @@ def block_counts(labels: Numbers, blocks: Numbers) -> Values:
     return np.bincount(2 * blocks + labels, minlength=2 * blocks.max() + 2).reshape(-1, 2).astype(np.float64)
 
 
-def hotelling(outputs: Values, labels: Numbers, blocks: Numbers, signal: Values | None) -> Trainer:
+def hotelling(
+    outputs: Values, labels: Numbers, blocks: Numbers, signal: Values | None, reshaped: list[bool] | None = None
+) -> Trainer:
     """K^-1 s, with K pooled over the classes, and s the signal's outputs or else the classes' mean difference.
 
     A known signal gives way where the training cases show that their mean difference has another shape. Otherwise
     K^-1 would boost what a smoothing has taken from signal and noise alike, and the AUC could fall under a half.
+    For each template that is trained, `reshaped` is told whether that happened.
     """
     from scipy.special import fdtrc
 
@@ -67,7 +70,10 @@ def hotelling(outputs: Values, labels: Numbers, blocks: Numbers, signal: Values 
         unexplained = (learned * difference).sum(1) - (learned @ signal) ** 2 / (known @ signal).clip(1e-300)
         df = cases.sum(1) - size
         f = df / max(1, size - 1) * cases.prod(1) / cases.sum(1) * unexplained
-        return np.where((fdtrc(size - 1, df, f) < RESHAPED)[:, None], learned, known)
+        gives_way = fdtrc(size - 1, df, f) < RESHAPED
+        if reshaped is not None:
+            reshaped.extend(gives_way.tolist())
+        return np.where(gives_way[:, None], learned, known)
 
     return train
 
@@ -79,18 +85,26 @@ def mean_difference(labels: Numbers, blocks: Numbers) -> Trainer:
 
 
 def cross_validate(
-    outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator
+    outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator, *, gap: int = 0
 ) -> tuple[Placements, Values]:
-    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first."""
+    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first.
+
+    A `gap` says that blocks up to that far apart are correlated. A fold is then a run of blocks, and its neighbours
+    are not trained on, since they would teach the template the test cases' own noise.
+    """
     count, deals = blocks.max() + 1, repeats(len(labels))
     without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each
     shares, scores, aucs = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros(count + 1)
     spread = outputs.T @ outputs / len(outputs)
+    is_near = np.abs(np.subtract.outer(np.arange(count), np.arange(count))) <= gap
     in_block, class_there = np.nonzero(block_counts(labels, blocks))
     for _ in range(deals):
-        fold_of = np.empty(count, np.intp)
-        fold_of[in_block] = deal(in_block, class_there, FOLDS, random)
-        flags = (fold_of != np.arange(FOLDS)[:, None])[:, None] * without
+        if gap:
+            fold_of = np.roll(np.arange(count) * FOLDS // count, random.integers(count))
+        else:
+            fold_of = np.empty(count, np.intp)
+            fold_of[in_block] = deal(in_block, class_there, FOLDS, random)
+        flags = ~((fold_of == np.arange(FOLDS)[:, None]) @ is_near)[:, None] * without
         weights = train(flags.reshape(-1, count)).reshape(FOLDS, count + 1, -1)
         units = np.sqrt((weights[:, 0] @ spread * weights[:, 0]).sum(1).clip(1e-300))
         for fold in range(FOLDS):

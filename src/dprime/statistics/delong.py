@@ -18,6 +18,7 @@ class Placements:
     # If the observer learned from these cases: each one's block, and what training on each block adds to the AUC.
     blocks: NDArray[np.intp] | None = None
     training: Values | float = 0.0
+    inflation: float = 1.0  # how many correlated neighbours it takes to stand for one independent case
 
     @property
     def auc(self) -> float:
@@ -25,6 +26,12 @@ class Placements:
 
     @property
     def variance(self) -> float:
+        # Correlated cases also vary less among themselves than independent ones do, by the second factor.
+        least = min(len(self.absent), len(self.present))
+        return self._variance_if_uncorrelated * self.inflation * (least - 1) / (least - self.inflation)
+
+    @property
+    def _variance_if_uncorrelated(self) -> float:
         errors = np.concatenate([(values - values.mean()) / len(values) for values in (self.absent, self.present)])
         if self.clusters is None:
             of_tests = float(sum(np.var(values, ddof=1) / len(values) for values in (self.absent, self.present)))
@@ -39,16 +46,18 @@ class Placements:
         return of_tests + max(of_training, -of_tests / 2)
 
     @property
-    def independent(self) -> tuple[int, int]:
-        """How many cases, or clusters, each class has."""
-        if self.clusters is None:
-            return len(self.absent), len(self.present)
-        return len(np.unique(self.clusters[: len(self.absent)])), len(np.unique(self.clusters[len(self.absent) :]))
+    def independent(self) -> tuple[float, float]:
+        """How many independent cases, or clusters, each class stands for."""
+        absent, present = len(self.absent), len(self.present)
+        if self.clusters is not None:
+            absent, present = len(np.unique(self.clusters[:absent])), len(np.unique(self.clusters[absent:]))
+        return absent / self.inflation, present / self.inflation
 
     def __sub__(self, other: "Placements") -> "Placements":
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
         blocks, training = other.blocks if self.blocks is None else self.blocks, self.training - other.training
-        return Placements(self.absent - other.absent, self.present - other.present, self.clusters, blocks, training)
+        absent, present = self.absent - other.absent, self.present - other.present
+        return Placements(absent, present, self.clusters, blocks, training, max(self.inflation, other.inflation))
 
 
 def placements(absent: Values, present: Values) -> Placements:

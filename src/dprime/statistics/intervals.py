@@ -22,7 +22,9 @@ def score_interval(cases: Placements, level: float) -> tuple[float, float]:
     Its size is the model's where few cases are misordered, and DeLong's where many are.
     """
     # With no misordered case, nothing shows that a cluster's cases are worth more than one.
-    auc, sizes = cases.auc, (len(cases.absent), len(cases.present)) if 0 < cases.auc < 1 else cases.independent
+    auc, sizes = cases.auc, cases.independent
+    if 0 < auc < 1:
+        sizes = len(cases.absent) / cases.inflation, len(cases.present) / cases.inflation
 
     def model_variance(theta: float) -> float:
         spread = (1 - theta) / (2 - theta) + theta / (1 + theta)
@@ -44,12 +46,13 @@ def score_interval(cases: Placements, level: float) -> tuple[float, float]:
 
 
 def _few_clusters(cases: Placements, level: float) -> float:
-    """A variance from a few clusters is itself unsure. This factor on it turns z into Student's t."""
-    if cases.clusters is None:
+    """A variance from few independent cases is itself unsure. This factor on it turns z into Student's t."""
+    if cases.clusters is None and cases.inflation == 1:
         return 1.0
     from scipy.special import stdtrit
 
-    return (stdtrit(cases.clusters.max(), (1 + level) / 2) / critical_z(level)) ** 2
+    count = len(cases.absent) + len(cases.present) if cases.clusters is None else cases.clusters.max() + 1
+    return (stdtrit(max(1, count / cases.inflation - 1), (1 + level) / 2) / critical_z(level)) ** 2
 
 
 def _edge(is_inside: Callable[[float], bool], inside: float, outside: float) -> float:

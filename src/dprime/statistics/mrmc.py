@@ -11,7 +11,7 @@ from scipy.special import fdtrc, stdtr, stdtrit
 
 from dprime.statistics.comparison import Change, fieller
 from dprime.statistics.jackknife import Merit
-from dprime.statistics.normal import critical_z
+from dprime.statistics.normal import bounded, critical_z
 
 ROUNDING = 1e-24  # a mean square under this is the rounding error of equal values
 MOST_DF = 1e9  # stands for infinity, which SciPy's F and JSON both lack
@@ -39,11 +39,11 @@ class ReaderMean:
     @property
     def p(self) -> float:
         """Two-sided, against zero."""
-        return 2 * float(stdtr(self.df, -abs(self.t())))
+        return bounded(2 * float(stdtr(self.df, -abs(self.t()))))
 
     def p_above(self, null: float) -> float:
         """One-sided. With `null` at minus a margin, the test of non-inferiority."""
-        return float(stdtr(self.df, -self.t(null)))
+        return bounded(float(stdtr(self.df, -self.t(null))))
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def obuchowski_rockette(merit: Merit) -> Anova:
     else:
         error_term, df = _hillis(ms_tr, (t - 1) * (r - 1), r * (cov2 - cov3) * (cov2 - cov3 > 1e-12 * error))
     f = ms_t / (error_term or math.nan)
-    return Anova(f, t - 1, df, float(fdtrc(t - 1, df, f)), components)
+    return Anova(f, t - 1, df, bounded(float(fdtrc(t - 1, df, f))), components)
 
 
 def relative_change(first: Merit, second: Merit, level: float = 0.95) -> Change:

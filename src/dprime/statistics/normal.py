@@ -3,6 +3,8 @@
 import math
 from statistics import NormalDist
 
+SMALLEST_P = 1e-300
+
 quantile = NormalDist().inv_cdf
 density = NormalDist().pdf
 
@@ -12,4 +14,9 @@ def critical_z(level: float) -> float:
 
 
 def two_sided_p(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
+    return bounded(math.erfc(abs(z) / math.sqrt(2)))
+
+
+def bounded(p: float) -> float:
+    """A p that is too small for a float would be reported as 0, which no test can show. `SMALLEST_P` stands for it."""
+    return SMALLEST_P if p < SMALLEST_P else p

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dprime.arrays import as_array
 from dprime.errors import DprimeError
 from dprime.statistics.delong import Placements, Values, placements
 from dprime.statistics.intervals import INTERVALS
@@ -58,7 +59,7 @@ def roc(
     >>> roc([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9]).auc
     0.75
     """
-    classes, values = np.asarray(labels), np.asarray(scores, dtype=np.float64)
+    classes, values = as_array(labels), as_array(scores).astype(np.float64, copy=False)
     if classes.ndim != 1 or classes.shape != values.shape:
         raise DprimeError(f"There must be one score a label, not shapes {values.shape} and {classes.shape}.")
     if np.isnan(values).any():
@@ -74,7 +75,7 @@ def roc(
         raise DprimeError(f"interval must be one of {list(INTERVALS)} and level in 0..1, not {interval!r} and {level}.")
     cases = placements(absent, present)
     if clusters is not None:
-        names, numbers = np.unique(clusters, return_inverse=True)
+        names, numbers = np.unique(as_array(clusters), return_inverse=True)
         if numbers.shape != classes.shape or len(names) < 2:
             raise DprimeError("An interval needs two clusters or more, and one for each score.")
         if len(names) < len(numbers):

@@ -23,11 +23,19 @@ def performance(roc: Roc) -> dict[str, Any]:
     }
 
 
-def judged(first: Roc, second: Roc, margin: float, *, paired: bool = True, learned: bool = True) -> dict[str, Any]:
-    """The first against the second."""
+def judged(
+    first: Roc, second: Roc, margin: float, *, paired: bool = True, learned: tuple[bool, bool] = (True, True)
+) -> dict[str, Any]:
+    """The first against the second. `learned` says of each whether its observer and its restorer have learned.
+
+    Where the observer learned on the second and does worse on the first, that stands even if it is at chance there:
+    such images have lost the signal. Any other verdict needs both to have learned.
+    """
     difference, change = compare(first, second, paired=paired), dprime_change(first, second, paired=paired)
-    word = verdict(difference, change, margin) if learned else "undecided"
-    is_open = learned and word == "undecided"
+    word = verdict(difference, change, margin)
+    if not (all(learned) or (learned[1] and word == "worse")):
+        word = "undecided"
+    is_open = all(learned) and word == "undecided"
     return asdict(difference) | {
         "dprime_change": change.estimate,
         "dprime_change_low": change.low,

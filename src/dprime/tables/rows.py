@@ -52,14 +52,14 @@ def comparisons(results: Results) -> Rows:
             second = results.partner(first, reference)
             if second is None:
                 continue
-            learned = first.learned and second.learned
+            learned = first.learned, second.learned
             yield {
                 "observer": first.observer,
                 "first": first.images,
                 "second": reference,
                 **first.variables,
                 **judged(first.roc, second.roc, results.margin, learned=learned),
-                "learned": learned,
+                "learned": all(learned),
             }
 
 

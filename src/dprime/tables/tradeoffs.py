@@ -21,14 +21,14 @@ def tradeoffs(results: Results) -> Rows:
             references["mse_only"] = unweighted[0] if unweighted else None
         for name, other in references.items():
             if other:
-                learned = outcome.learned and other.learned
+                learned = outcome.learned, other.learned
                 yield (
                     condition(outcome)
                     | {"against": name, "against_images": other.images, "against_observer": other.observer}
                     | _psnr(own, _image_set(results, other))
                     | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
                     | judged(outcome.roc, other.roc, results.margin, learned=learned)
-                    | {"learned": learned}
+                    | {"learned": all(learned)}
                 )
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from dprime.devices import gpu_problem
 from dprime.errors import DprimeError
 from dprime.formats import Settings
 from dprime.progress import logger, track
@@ -143,7 +144,7 @@ def _state(now: Progress, model: nn.Module, optimiser: Optimiser, batches: Itera
         "optimiser": [] if now.is_over else optimiser.state,
         "batches": batches.position if isinstance(batches, ShuffledBatches) else None,
         "generator": torch.get_rng_state(),
-        "gpu_generator": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
+        "gpu_generator": None if gpu_problem() else torch.cuda.get_rng_state(),
     }
 
 
@@ -164,7 +165,7 @@ def _restored(state: dict[str, Any], model: nn.Module, optimiser: Optimiser, bat
     else:
         deque(islice(batches, now.step), maxlen=0)
     torch.set_rng_state(state["generator"])
-    if state["gpu_generator"] is not None and torch.cuda.is_available():
+    if state["gpu_generator"] is not None and not gpu_problem():
         torch.cuda.set_rng_state(state["gpu_generator"])
     return now
 

@@ -9,6 +9,7 @@ from torch import nn
 
 from dprime.formats import Settings, read_record, write_record
 from dprime.registry import build
+from dprime.restorers.base import Restorer
 from dprime.training.loop import Training
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -22,7 +23,10 @@ def on_device(network: Network, device: torch.device) -> Network:
 def save_network(
     folder: Path, network: nn.Module, settings: Settings, trainings: Mapping[str, Training], **more: Any
 ) -> None:
-    torch.save({name: value.cpu() for name, value in network.state_dict().items()}, folder / "weights.pt")
+    own, added = network.weights() if isinstance(network, Restorer) else (network.state_dict(), {})
+    torch.save({name: value.cpu() for name, value in own.items()}, folder / "weights.pt")
+    if added:
+        more["wiring"] = {name: value.tolist() for name, value in added.items()}
     curves = [
         point._asdict() | {"phase": phase, "kept": point == training.kept}
         for phase, training in trainings.items()
@@ -32,6 +36,10 @@ def save_network(
 
 
 def load_network(folder: Path, device: torch.device) -> Any:
-    network = build(read_record(folder)["network"])
-    network.load_state_dict(torch.load(folder / "weights.pt", weights_only=True))
+    record, weights = read_record(folder), torch.load(folder / "weights.pt", weights_only=True)
+    network = build(record["network"])
+    if "wiring" in record:
+        network.load_weights(weights, {name: torch.tensor(value) for name, value in record["wiring"].items()})
+    else:
+        network.load_state_dict(weights)
     return on_device(network, device).eval()

@@ -13,9 +13,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
+from dprime.errors import DprimeError
 from dprime.plan.fingerprint import digest
+from dprime.work.locks import NO_FLOCK, file_lock
 
 SEAT_MB = 9000
 MOST_SEATS = 8
@@ -52,10 +54,10 @@ class Seat:
 
     def __init__(self) -> None:
         self.cards = partial(visible_cards, os.environ.get("CUDA_VISIBLE_DEVICES"))
-        self.folder = Path(tempfile.gettempdir(), f"dprime-gpus-{os.getuid()}")
+        self.folder = Path(tempfile.gettempdir(), f"dprime-gpus-{digest(str(Path.home()))}")
         self.card: Card | None = None
         self.share: float | None = None  # of the card's memory; None if the job has the card to itself
-        self._held: list[FileLock] = []
+        self._held: list[BaseFileLock] = []
 
     def take(self, *, whole: bool, when_waiting: Callable[[], None] = lambda: None) -> Card | None:
         """Wait for a place. Taken again, it is on the same card, since a process cannot move."""
@@ -63,8 +65,9 @@ class Seat:
         if not (cards := self.cards()):
             return None
         self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._check_locks()
         # Whoever waits holds up those behind it, so small jobs cannot keep a whole card from ever coming free.
-        with FileLock(self.folder / f"{digest([card.key for card in cards])}.queue"):
+        with file_lock(self.folder / f"{digest([card.key for card in cards])}.queue"):
             while not self._try([card for card in cards if not self.card or card.key == self.card.key], whole):
                 when_waiting()
                 time.sleep(0.5)
@@ -75,8 +78,20 @@ class Seat:
         while self._held:
             self._held.pop().release()
 
+    def _check_locks(self) -> None:
+        try:
+            with file_lock(self.folder / "counting"):
+                pass
+        except OSError as error:
+            if error.errno not in NO_FLOCK:
+                raise
+            raise DprimeError(
+                f"Jobs share out GPUs by file locks, which {self.folder.parent} does not have. Set TMPDIR to a "
+                "folder on a local disk."
+            ) from None
+
     def _try(self, cards: list[Card], whole: bool) -> bool:
-        with FileLock(self.folder / "counting"):
+        with file_lock(self.folder / "counting"):
             vacant = {card: self._vacant(card) for card in cards}
             jobs = {card: MOST_SEATS - len(locks) for card, locks in vacant.items()}
             room = {card: self._room(card, is_idle=not jobs[card]) for card in cards}
@@ -91,9 +106,9 @@ class Seat:
                 lock.release()
         return bool(open_cards)
 
-    def _vacant(self, card: Card) -> list[FileLock]:
+    def _vacant(self, card: Card) -> list[BaseFileLock]:
         """Takes every seat that is not taken."""
-        locks = [FileLock(self.folder / f"{digest(card.key)}.{n}", thread_local=False) for n in range(MOST_SEATS)]
+        locks = [file_lock(self.folder / f"{digest(card.key)}.{n}") for n in range(MOST_SEATS)]
         for lock in locks:
             with suppress(Timeout):
                 lock.acquire(blocking=False)

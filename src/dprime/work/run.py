@@ -13,8 +13,9 @@ from dprime.plan.costs import disk_bytes
 from dprime.plan.jobs import Plan
 from dprime.plan.steps import Step
 from dprime.progress import size
-from dprime.work.kept import files_in, origin, whole_seal
+from dprime.work.kept import origin, whole_seal
 from dprime.work.locks import locked
+from dprime.work.unused import size_of, unused_files
 
 SPARE_BYTES = 50_000_000  # for logs, checkpoints and the report
 
@@ -63,23 +64,17 @@ def free_bytes(plan: Plan) -> int:
 def check_disk(plan: Plan, steps: list[Step]) -> None:
     needed, free = sum(map(disk_bytes, steps)) + SPARE_BYTES, free_bytes(plan)
     if steps and needed > free:
-        unused = bytes_in(unused_paths(plan))
+        spare = unused_bytes(plan)
         raise DprimeError(
             f"This run needs about {size(needed)} of disk, and {size(free)} is free in {plan.results}."
-            + f" `dprime clean` would free {size(unused)} that other settings left." * (unused > needed / 100)
+            + f" `dprime clean` would free {size(spare)} that other settings left." * (spare > needed / 100)
         )
 
 
-def unused_paths(plan: Plan) -> list[Path]:
+def unused(plan: Plan) -> dict[Path, list[Path]]:
     """What other settings, or other code, have left."""
-    results = Path(plan.root, plan.results)
-    used = {*plan.jobs, *(step.name for step in plan.order)}
-    patterns = ("work/steps/*/*", "work/jobs/*/*", "work/checkpoints/*", "work/locks/*", "work/previous/*")
-    found = [path for pattern in patterns for path in results.glob(pattern)]
-    stages = {path.name for path in results.glob("work/steps/*")}
-    found += [path for top in ("logs", "benchmarks") for stage in stages for path in results.glob(f"{top}/{stage}/*")]
-    return sorted(path for path in found if path.stem not in used)
+    return unused_files(Path(plan.root, plan.results), {*plan.names()})
 
 
-def bytes_in(paths: Iterable[Path]) -> int:
-    return sum(file.stat().st_size for path in paths for file in files_in(path))
+def unused_bytes(plan: Plan) -> int:
+    return sum(map(size_of, unused(plan).values()))

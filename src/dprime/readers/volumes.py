@@ -1,4 +1,4 @@
-"""Arrays in medical formats: MetaImage, NIfTI and DICOM. Axes are slices, rows and columns."""
+"""Arrays in formats for volumes: MetaImage, NRRD and NIfTI. Axes are slices, rows and columns."""
 
 import os
 import re
@@ -7,18 +7,25 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
+from threading import Lock
 from typing import Any
 
+import numpy as np
+
 from dprime.errors import DprimeError
-from dprime.readers.arrays import Array, Index, chosen, grey
+from dprime.readers.arrays import Array, Index, grey
 
 CUT_SHORT = re.compile(rb".*(not read completely|Read failed|cannot open).*", re.IGNORECASE)
+NIFTI_MILLIMETRES = {"meter": 1000.0, "mm": 1.0, "micron": 0.001, "unknown": 1.0}
+LARGE_FILE = 2**22  # bytes
+
+_STANDARD_ERROR = Lock()  # a process has one, so threads take turns to watch it
 
 
 @contextmanager
 def _watched() -> Iterator[None]:
     """ITK prints some failures to read, and then returns whatever was in memory."""
-    with TemporaryFile() as printed:
+    with _STANDARD_ERROR, TemporaryFile() as printed:
         terminal = os.dup(2)
         os.dup2(printed.fileno(), 2)
         try:
@@ -59,6 +66,8 @@ def itk(path: Path, dataset: str | None) -> Array:
     with _watched():
         reader.ReadImageInformation()
     shape = reader.GetSize()[::-1]
+    if reader.GetNumberOfComponents() == 2:
+        raise DprimeError("it has two values a pixel, as complex images do. Of complex ones, save a magnitude.")
     is_meta = path.suffix.lower() in (".mhd", ".mha")
     files = data_files(path) if is_meta else []
     packed = not is_meta or any(re.match(r"CompressedData *= *T", line, re.IGNORECASE) for line in _header(path))
@@ -85,44 +94,39 @@ def itk(path: Path, dataset: str | None) -> Array:
         reader.SetExtractSize([len(span) for span in spans])
         return values()
 
-    spacing = reader.GetSpacing()[::-1]
-    return Array(shape, read, "first", () if {*spacing} == {1} else spacing)  # 1 is what an unset spacing reads as
+    directions = np.zeros((len(shape), max(3, len(shape))))
+    directions[:, : len(shape)] = np.reshape(reader.GetDirection(), (len(shape), -1)).T
+    is_placed = any(reader.GetOrigin()) or (directions.diagonal() != 1).any()
+    return Array(shape, read, "first", reader.GetSpacing()[::-1], directions[::-1, :3].tolist() if is_placed else ())
 
 
 def nifti(path: Path, dataset: str | None) -> Array:
-    """By NiBabel, because ITK reads a NaN as 0."""
+    """By NiBabel, because ITK reads a NaN as 0, and what a truncated file lacks too."""
     import nibabel
 
-    image: Any = nibabel.load(path, mmap=False, keep_file_open=path.suffix == ".gz")
-    spacing = [float(each) for each in image.header.get_zooms()[::-1]]
+    # A compressed file that is closed between two parts is unpacked from its start each time.
+    stays_open = path.suffix == ".gz" and path.stat().st_size > LARGE_FILE
+    image: Any = nibabel.load(path, mmap=False, keep_file_open=stays_open)
+    millimetres = NIFTI_MILLIMETRES[image.header.get_xyzt_units()[0]]
+    spacing = [millimetres * float(each) for each in image.header.get_zooms()]
+    directions = np.zeros((len(image.shape), 3))
+    directions[:3] = (image.affine[:3, :3].T * [-1, -1, 1])[: len(directions)]  # NIfTI's x and y oppose DICOM's
     return Array(
-        image.shape[::-1], lambda index: image.dataobj[index[::-1]].T, "first", () if {*spacing} == {1} else spacing
+        image.shape[::-1],
+        lambda index: image.dataobj[index[::-1]].T,
+        "first",
+        spacing[::-1],
+        directions[::-1].tolist() if _is_placed(image) else (),
     )
 
 
-def is_dicom(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
+def _is_placed(image: Any) -> bool:
+    """Whether a NIfTI file's affine says how it lies in a patient.
 
-
-def dicom(path: Path, dataset: str | None) -> Array:
-    """With its own rescale slope and intercept applied."""
-    array = itk(path, None)
-    array.cases = "pages"
-    return array
-
-
-def series(folder: Path, files: list[Path], dataset: str | None) -> list[Path]:
-    """The files of one series, by position along its normal, or else by instance number."""
-    import SimpleITK as sitk
-
-    with _watched():
-        found = {
-            name: [Path(file) for file in sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder), name)]
-            for name in sitk.ImageSeriesReader.GetGDCMSeriesIDs(str(folder))
-        }
-    listed = {file.name for members in found.values() for file in members}
-    if lost := [file for file in files if file.name not in listed]:
-        raise DprimeError(f"{lost[0].name} is truncated, damaged or not an image.")
-    sizes = {name: (len(members), *dicom(members[0], None).shape[1:]) for name, members in found.items()}
-    return [folder / file.name for file in found[chosen({**sizes}, dataset, "series")]]
+    NiBabel needs an affine to save an array, so people give the identity, or just the voxel size. ITK's stand-in is
+    the same in DICOM's coordinates. Neither says anything about the patient.
+    """
+    if not (image.header["sform_code"] or image.header["qform_code"]):
+        return False
+    signs = np.sign(image.affine)
+    return not any(np.array_equal(signs, np.diag(each)) for each in ([1, 1, 1, 1], [-1, -1, 1, 1]))
