@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - beautifulsoup4=4.14
+  - beautifulsoup4=4.15
   - filelock=4.2
   - gdcm=3.2
   - h5py=3.16

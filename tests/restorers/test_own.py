@@ -294,6 +294,9 @@ def test_a_stated_noise_level_is_met_and_the_noise_is_always_shown(prepared, mor
     for draw in range(2):
         version.images(objects, "test", 0, size=64, draw=draw)
     assert (seen[-1][2] - seen[-2][2]).std() / 2**0.5 == pytest.approx(25 / 255, rel=0.03)
+    if more:  # the background alone would be several times too wide
+        assert ((seen[-1][2] < more["range"][0]) | (seen[-1][2] > 1)).float().mean() < 0.01
+    assert torch.allclose(version.cases("test", 0), Version(version.task, "lr", 16).cases("test", 0), atol=1e-4)
     assert "has an SD of 0.098" in " ".join(record["notes"])
     _, record = prepared(function("watched", range=[0, 1], window=[0, 255]), **white)
     assert re.search(r"SD of 0\.01[12]\d? \((2\.9\d|3(\.0\d)?)/255\)", " ".join(record["notes"]))

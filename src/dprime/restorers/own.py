@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dprime.degradation.sampling import aligned_span
+from dprime.degradation.blur import gaussian_blur
+from dprime.degradation.sampling import aligned_span, bicubic
 from dprime.errors import DprimeError
 from dprime.restorers.base import Restorer
 from dprime.restorers.faults import check_output, check_repeatable
@@ -19,6 +20,8 @@ from dprime.restorers.tiling import in_tiles
 from dprime.training.batches import Batch
 
 HEADROOM = 0.25  # of the training images' span, on each side of it, in a window that the user leaves to us
+LOCAL_MEANS = (0, 16, 8, 4, 2)
+MOST_OUTSIDE = 0.002  # the share of its input that may lie outside its range
 CONTEXTS = (4, 8, 12, 16, 24, 32)  # pixels of the hr grid
 ROUNDING = 4e-6  # of the largest value: what float32 sums differ by when their order changes
 
@@ -48,6 +51,7 @@ class OwnRestorer(Restorer):
         self.takes = "native" if scale > 1 else "lr"
         self.range, self.finds_window = range or (0, 1), bool(range and not window)
         self.noise_sd = noise_sd
+        self.local_mean = 0  # the SD, in its input's pixels, of a local mean that goes round the model; 0 for none
         self.register_buffer("window", torch.tensor(window or (0, 1), dtype=torch.float32))
         self.register_buffer("context", torch.tensor(-1))
         axes = dict(zip(layout, model.axes, strict=True))
@@ -60,9 +64,11 @@ class OwnRestorer(Restorer):
         self.overlap, self.is_fixed = overlap, bool(axes["h"].fixed or axes["w"].fixed)
 
     def weights(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        return own_weights(self.state_dict()), {"window": self.window, "context": self.context}
+        added = {"window": self.window, "context": self.context, "local_mean": torch.tensor(self.local_mean)}
+        return own_weights(self.state_dict()), added
 
     def load_weights(self, own: dict[str, Tensor], added: dict[str, Tensor]) -> None:
+        self.local_mean = int(added.pop("local_mean"))
         self.load_state_dict({PREFIX + name: value for name, value in own.items()} | added)
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
@@ -75,6 +81,11 @@ class OwnRestorer(Restorer):
             width = (self.range[1] - self.range[0]) * self.input_noise / self.noise_sd
             start = float(given.mean()) - width / 2 if self.finds_window else 0
             self.window.copy_(torch.tensor([start, start + width]))
+            if self.finds_window:  # the widest local mean that brings the images within its range, if they need one
+                for sd in LOCAL_MEANS:
+                    self.local_mean = sd
+                    if self._share_outside(given) <= MOST_OUTSIDE:
+                        break
         elif self.finds_window:
             self.window.copy_(torch.stack([low - HEADROOM * (high - low), high + HEADROOM * (high - low)]))
         check_repeatable(self, given)  # before any time goes into training it
@@ -98,12 +109,24 @@ class OwnRestorer(Restorer):
         in_bytes = f" ({255 * noise:.3g}/255)" if (bottom, top) == (0, 1) and [low, high] != [0, 1] else ""
         advice = "" if self.noise_sd else " If it was trained for one level of noise, state that as 'noise_sd'."
         yield f"In its own units, the noise in its input has an SD of {noise:.3g}{in_bytes}.{advice}"
-        outside = float(((given < low) | (given > high)).float().mean())
-        if self.noise_sd and self.finds_window and outside > 0.01:
+        if self.local_mean:
             yield (
-                f"At that scale {outside:.0%} of the pixels lie outside its range: the background varies more, beside "
-                "the noise, than in the images that it was trained on. A task with more noise would suit it better."
+                f"At that scale the background would leave its range, so a local mean of SD {self.local_mean} pixels is "
+                f"taken from its input and added to its output. {self._share_outside(given):.1%} of the pixels are "
+                "still outside."
             )
+
+    def _share_outside(self, images: Tensor) -> float:
+        native = self._split(images[:32])[0]
+        return float(((native < self.window[0]) | (native > self.window[1])).float().mean())
+
+    def _split(self, images: Tensor) -> tuple[Tensor, Tensor | float]:
+        """The native pixels that go through the model, and what goes round it, on the output's grid."""
+        native = images[:, :: self.scale, :: self.scale]
+        if not self.local_mean:
+            return native, 0.0
+        slow = gaussian_blur(native, sd=self.local_mean, radius=2 * self.local_mean) - self.window.mean()
+        return native - slow, bicubic(slow, images.shape[1:]) if self.scale > 1 else slow
 
     def span(self, size: int, whole: int) -> int:
         return whole if self.context < 0 else aligned_span(size + 2 * int(self.context), whole, self.scale)
@@ -111,12 +134,14 @@ class OwnRestorer(Restorer):
     def forward(self, images: Tensor) -> Tensor:
         (low, high), (bottom, top) = self.window, self.range
         gain = (top - bottom) / (high - low)
-        native = (images[:, :: self.scale, :: self.scale] - low) * gain + bottom
+        native, bypassed = self._split(images)
+        native = (native - low) * gain + bottom
         tile = self.tile[0] or native.shape[1], self.tile[1] or native.shape[2]
         if not self.is_fixed:
             tile = min(tile[0], native.shape[1]), min(tile[1], native.shape[2])
         overlap = min(tile) // 4 if self.overlap is None else min(self.overlap, (min(tile) - 1) // 2)
-        return (in_tiles(self._call, native, tile=tile, overlap=overlap, scale=self.scale) - bottom) / gain + low
+        restored = in_tiles(self._call, native, tile=tile, overlap=overlap, scale=self.scale)
+        return (restored - bottom) / gain + low + bypassed
 
     def _call(self, images: Tensor) -> Tensor:
         axis = self.layout.index("c")
