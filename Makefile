@@ -2,8 +2,8 @@
 PYTHON ?= python3
 PRESET ?= quick
 BIN := .venv/bin
-# A process to a core, each with one thread. The tests of one file share their fixtures, so they stay together.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# Each process has one thread. The tests of one file share their fixtures, so they stay together.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 READY := .venv/.ready
 
 .PHONY: run test test-slow lint bench reference publish
@@ -12,10 +12,11 @@ run: $(READY)
 	$(BIN)/dprime run $(ARGS)
 
 test: $(READY)
-	$(PYTEST)
+	$(PYTEST) --numprocesses 2
 
+# The third process is for the test through Slurm, which mostly waits.
 test-slow: $(READY)
-	$(PYTEST) -m slow
+	$(PYTEST) --numprocesses 3 -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

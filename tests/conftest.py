@@ -13,6 +13,14 @@ from dprime.plan.conditions import conditions
 from dprime.simulation.task import Task
 
 
+LONGEST = ("test_slurm.py", "test_runs.py", "test_workflow.py", "test_smoke.py", "test_devices.py", "test_tutorial.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no process is left with one at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
+
 @pytest.fixture(autouse=True)
 def seeded_layers():
     """Layers built in a test draw their weights from torch's global generator."""

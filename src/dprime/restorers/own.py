@@ -111,8 +111,8 @@ class OwnRestorer(Restorer):
         yield f"In its own units, the noise in its input has an SD of {noise:.3g}{in_bytes}.{advice}"
         if self.local_mean:
             yield (
-                f"At that scale the background would leave its range, so a local mean of SD {self.local_mean} pixels is "
-                f"taken from its input and added to its output. {self._share_outside(given):.1%} of the pixels are "
+                f"At that scale the background would leave its range, so a local mean of SD {self.local_mean} pixels "
+                f"is taken from its input and added to its output. {self._share_outside(given):.1%} of the pixels are "
                 "still outside."
             )
 
