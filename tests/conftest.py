@@ -12,7 +12,6 @@ from dprime.plan.chain import Chain
 from dprime.plan.conditions import conditions
 from dprime.simulation.task import Task
 
-
 LONGEST = ("test_slurm.py", "test_runs.py", "test_workflow.py", "test_smoke.py", "test_devices.py", "test_tutorial.py")
 
 

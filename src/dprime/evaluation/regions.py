@@ -92,7 +92,8 @@ class Window:
     def levels(self, stored: Images, cuts: Images) -> Values | None:
         """The mean grey level round the signal in each cut. None if the signal fills the whole image."""
         if self.surround is not None:
-            return cuts[..., self.surround].mean(-1, dtype=np.float64)
+            weights = (self.surround / self.surround.sum()).astype(np.float32).ravel()
+            return (cuts.reshape(-1, weights.size) @ weights).reshape(cuts.shape[:2]).astype(np.float64)
         if outside := stored[0].size - cuts[0, 0].size:
             totals = self.version.grey(stored).sum((1, 2), np.float64)
             return (totals[:, None] - cuts.sum((2, 3), np.float64)) / outside

@@ -50,7 +50,7 @@ def survey(window: Window, observers: Mapping[str, Respond]) -> Survey:
             if (around := window.levels(stored, part)) is not None:
                 surrounds[done : done + len(part)] = around.mean(1)
             regions = part.reshape(-1, *window.view.shape).astype(np.float64)
-            means[label] += regions.reshape(part.shape).sum(0) / len(stack)
+            means[label] += np.tensordot(np.ones(len(part)), regions.reshape(part.shape), 1) / len(stack)
             whole_means[label] += stored.sum(0, np.float64) / len(stack)
             squares += np.vdot(regions, regions)
             shown.append(version.grey(stored[(start - done) % step :: step].copy()))

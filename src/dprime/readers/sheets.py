@@ -28,7 +28,7 @@ def read_cells(path: Path, fitness: Fitness) -> pd.DataFrame:
         raise DprimeError("it is over the limit of 1 GiB.")
     cells = _sheet(path, fitness) if path.suffix.lower() in WORKBOOKS else _delimited(_text(path), fitness)
     cells = pd.DataFrame(
-        {key: [cell.strip() for cell in column] for key, column in cells.items()}, cells.index, dtype=object
+        {key: list(map(str.strip, column.to_numpy())) for key, column in cells.items()}, cells.index, dtype=object
     )
     return cells[(cells.to_numpy() != "").any(axis=1)]
 
