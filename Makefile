@@ -22,6 +22,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
@@ -30,8 +31,8 @@ bench: $(READY)
 
 # Rewrites the references of the settings and of the Python interface, from the code.
 reference: $(READY)
-	$(BIN)/python -m dprime.config.reference > docs/settings.md
-	$(BIN)/python -m dprime.reference > docs/api.md
+	$(BIN)/python -m dprime.workflow.config.reference > docs/settings.md
+	$(BIN)/python -m dprime.cli.api_reference > docs/api.md
 
 STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift
 publish: $(READY)

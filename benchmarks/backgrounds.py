@@ -5,9 +5,9 @@ import torch
 from timing import seconds
 
 import dprime
-from dprime.phantoms.blobs import add_directly
-from dprime.phantoms.harmonics import harmonic_sum
-from dprime.phantoms.lumpy import ClusteredLumpy
+from dprime.objects.blobs import add_directly
+from dprime.objects.harmonics import harmonic_sum
+from dprime.objects.lumpy import ClusteredLumpy
 
 MODEL = ClusteredLumpy()
 ROUNDS = 5

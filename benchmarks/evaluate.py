@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-DPRIME = [sys.executable, "-c", "from dprime.cli import main; main()"]
+DPRIME = [sys.executable, "-c", "from dprime.cli.app import main; main()"]
 # The usual script: both classes in memory, channels, and one split in halves.
 SCRIPT = """
 import numpy as np, scipy.stats, sys

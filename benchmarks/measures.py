@@ -13,7 +13,7 @@ from skimage.metrics import structural_similarity
 from timing import DEVICE, bandwidth, peak_flops, race, run, seconds
 
 import dprime
-from dprime.chunks import CHUNK
+from dprime.core.chunks import CHUNK
 
 PROC = """
 suppressMessages(library(pROC)); d <- read.csv(commandArgs(TRUE)[1])

@@ -8,9 +8,9 @@ from contextlib import chdir
 from multiprocessing import get_context
 from pathlib import Path
 
-from dprime.config.load import load_config
-from dprime.plan.jobs import Plan
-from dprime.runtime import run_steps
+from dprime.workflow.config.load import load_config
+from dprime.workflow.plan import Plan
+from dprime.workflow.runtime import run_steps
 
 IMAGES = 1000  # four chunks, so that the smaller run too has reached its steady state
 

@@ -10,8 +10,8 @@ from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 import dprime
-from dprime.devices import has_bfloat16
-from dprime.geometry import central
+from dprime.core.devices import has_bfloat16
+from dprime.core.geometry import central
 from dprime.restorers.inference import apply_restorer
 from dprime.training.loop import Schedule, fit
 from dprime.training.weights import on_device

@@ -27,7 +27,7 @@ CLOCK = """() => {
 
 def waits(folder, method, chromium):
     cases = TRIALS * (1 + (method == "2afc"))
-    command = [sys.executable, "-c", "from dprime.cli import main; main()", "read", method, "--method", method]
+    command = [sys.executable, "-c", "from dprime.cli.app import main; main()", "read", method, "--method", method]
     command += ["--absent", "0.npy", "--present", "1.npy", "--case-axis", "0", "--cases", str(cases)]
     with (
         subprocess.Popen(

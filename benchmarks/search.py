@@ -4,14 +4,14 @@ import numpy as np
 from scipy.signal import fftconvolve
 from timing import DEVICE, bandwidth, race, run, seconds
 
-from dprime.breast.slices import PhantomSlices
-from dprime.config.load import load_config
-from dprime.observers.scanning import Prewhitening, Scanner
-from dprime.plan.conditions import conditions
-from dprime.plan.search_chain import SearchChain
-from dprime.search.spectra import known_spectra
-from dprime.search.trials import read_cases, run_trials
-from dprime.search.version import SearchVersion
+from dprime.objects.breast_slices import PhantomSlices
+from dprime.observers.scanner import Prewhitening, Scanner
+from dprime.simulation.search_images import SearchVersion
+from dprime.simulation.spectra import known_spectra
+from dprime.simulation.trials import read_cases, run_trials
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
+from dprime.workflow.search_chain import SearchChain
 
 GAINS = [0.8, 0.9, 1.0, 1.1, 1.2]
 

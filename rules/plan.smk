@@ -4,15 +4,15 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from dprime.config.load import load_config, user_settings
+from dprime.workflow.config.load import load_config, user_settings
 from dprime.errors import DprimeError
-from dprime.plan.fingerprint import fingerprint
-from dprime.plan.jobs import Plan
-from dprime.report.content import report_content
+from dprime.workflow.fingerprint import fingerprint
+from dprime.workflow.plan import Plan
+from dprime.workflow.report_content import report_content
 from dprime.report.terminal import print_summary
-from dprime.tables.files import TABLES
-from dprime.work.orders import announce
-from dprime.work.run import begin, void_receipts
+from dprime.io.result_tables import TABLES
+from dprime.workflow.orders import announce
+from dprime.workflow.run import begin, void_receipts
 
 try:
     SETTINGS = config

@@ -30,7 +30,7 @@ rule merge_tables:
         runtime=10,
     params:
         studies=[PLAN.folder(study.tables) for study in PLAN.studies.values()],
-        code=fingerprint(["dprime.tables.files"]),
+        code=fingerprint(["dprime.io.result_tables"]),
     message:
         "Merge the tables"
     script:

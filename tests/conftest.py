@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 import torch
 
-from dprime.config.load import load_config
 from dprime.paths import PIPELINE
-from dprime.plan.chain import Chain
-from dprime.plan.conditions import conditions
-from dprime.simulation.task import Task
+from dprime.simulation.simulator import Task
+from dprime.workflow.chain import Chain
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
 
 LONGEST = ("test_slurm.py", "test_runs.py", "test_workflow.py", "test_smoke.py", "test_devices.py", "test_tutorial.py")
 

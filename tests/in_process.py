@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from dprime.config.load import load_config
-from dprime.plan.jobs import Plan
-from dprime.runtime import Job
+from dprime.workflow.config.load import load_config
+from dprime.workflow.plan import Plan
+from dprime.workflow.runtime import Job
 
 
 def compute(settings):

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from dprime import devices
+from dprime.core import devices
 
 CUDA, CPU = torch.device("cuda", 0), torch.device("cpu")
 RealGenerator = torch.Generator

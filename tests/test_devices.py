@@ -5,12 +5,12 @@ import torch
 from in_process import compute
 from pretend_cuda import pretend_cuda
 
-import dprime.streams
+import dprime.core.streams
 import dprime.training.loop  # noqa: F401  (before the pretence, so that they keep the real `gpu_problem`)
-from dprime.devices import best_device
-from dprime.plugins import load
-from dprime.store import Store
-from dprime.tables.files import read_table
+from dprime.core.devices import best_device
+from dprime.core.plugins import load
+from dprime.io.result_tables import read_table
+from dprime.io.store import Store
 
 MODELS = """
 import torch

@@ -5,8 +5,8 @@ from importlib import import_module
 import pytest
 
 import dprime
+from dprime.cli.api_reference import reference
 from dprime.paths import PIPELINE
-from dprime.reference import reference
 
 
 def test_the_python_example_runs():

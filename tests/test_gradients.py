@@ -8,8 +8,8 @@ from torch import nn
 from torch.autograd import gradcheck
 
 import dprime
-from dprime.breast.volume import Volume
 from dprime.errors import DprimeError
+from dprime.systems.volume import Volume
 
 LABELS = torch.tensor([0, 1])
 SYSTEM = dprime.ImagingSystem(blur_sd=1, sigma_p=0.1, sigma_g=0.2, downsampling=2, resampling="bicubic")

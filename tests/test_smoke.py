@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dprime.config.load import load_config
-from dprime.plan.costs import disk_bytes
-from dprime.plan.jobs import Plan
-from dprime.work.kept import files_in
+from dprime.workflow.config.load import load_config
+from dprime.workflow.costs import disk_bytes
+from dprime.workflow.kept import files_in
+from dprime.workflow.plan import Plan
 
 SMOKE = ("--cores", "2", "--config", "preset=smoke")
 

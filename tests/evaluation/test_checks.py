@@ -9,7 +9,7 @@ from scipy import ndimage, stats
 from typer.testing import CliRunner
 
 from dprime import evaluate, open_stack
-from dprime.cli import app
+from dprime.cli.app import app
 from dprime.errors import DprimeError
 from dprime.statistics.neighbours import measure_neighbours
 

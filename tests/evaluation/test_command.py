@@ -9,7 +9,7 @@ from scipy.io import savemat
 from typer.testing import CliRunner
 
 from dprime import evaluate
-from dprime.cli import app
+from dprime.cli.app import app
 
 IMAGES = np.random.default_rng(0).normal(100, 5, (2, 30, 16, 16)).round().astype(np.int16)
 IMAGES[1, :, 6:11, 6:11] += 2
@@ -66,7 +66,7 @@ def test_the_command_imports_no_torch_and_fails_in_one_line(tmp_path):
     images = IMAGES.astype(float)
     np.save(tmp_path / "absent.npy", images[0])
     np.save(tmp_path / "present.npy", images[1])
-    code = "import sys; sys.modules['torch'] = None; from dprime.cli import main; main()"
+    code = "import sys; sys.modules['torch'] = None; from dprime.cli.app import main; main()"
     command = [sys.executable, "-c", code, "evaluate", "--absent", "absent.npy", "--present", "present.npy"]
     assert "dog_cho" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     images[1, 4, 5, 6] = np.nan

@@ -8,7 +8,7 @@ from dprime.evaluation.frequencies import frequency_rows
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.survey import survey
 from dprime.evaluation.versions import ImageVersion
-from dprime.readers.image_files import stack_of
+from dprime.io.image_files import stack_of
 
 Y, X = np.mgrid[-8:8, -8:8]
 SPOT = 0.5 * np.exp(-(X**2 + Y**2) / 8)  # its d' in unit white noise is its norm, 1.77

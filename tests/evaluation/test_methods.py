@@ -1,7 +1,7 @@
 import pytest
 
-from dprime.config.load import load_config
 from dprime.report.methods import study_methods
+from dprime.workflow.config.load import load_config
 
 ROWS = [{"n_absent": "600", "n_present": "600"}]
 

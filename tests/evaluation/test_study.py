@@ -9,10 +9,10 @@ import pytest
 import yaml
 from scipy.ndimage import gaussian_filter
 
-from dprime.config.load import load_config
 from dprime.errors import DprimeError
 from dprime.paths import PIPELINE
-from dprime.plan.jobs import Plan
+from dprime.workflow.config.load import load_config
+from dprime.workflow.plan import Plan
 
 PAGE = (PIPELINE / "docs/own-images.md").read_text()
 SETTINGS, OBSERVER = (re.search(f"```{kind}\n(.*?)```", PAGE, re.DOTALL)[1] for kind in ("yaml", "python"))

@@ -3,14 +3,14 @@ import pytest
 import torch
 from scipy.special import eval_laguerre
 
-from dprime.config.observers import NPWE
-from dprime.formats import read_record
+from dprime.io.records import read_record
 from dprime.observers.channels import View, channel_width, difference_of_gaussians, laguerre_gauss, matched
 from dprime.observers.hotelling import SecondOrder, channelised
 from dprime.observers.scoring import alternating_roc, score_cases
+from dprime.observers.settings import NPWE
 from dprime.simulation.frequencies import frequency_response
-from dprime.simulation.version import Version
-from dprime.stages.linear_observers import load_linear_observer, train_linear_observers
+from dprime.simulation.images import Version
+from dprime.workflow.jobs.linear_observers import load_linear_observer, train_linear_observers
 
 
 def test_laguerre_gauss_channels_are_orthonormal_and_follow_their_formula():

@@ -5,10 +5,10 @@ import torch
 from scipy import stats
 
 from dprime import Moments, ResNetObserver, hotelling_template
+from dprime.core.streams import initial_weights, stream
+from dprime.observers.resnet_training import flipped, train_network_observer
 from dprime.observers.scoring import LinearObserver, alternating_roc, score_cases, validation_summary
-from dprime.observers.training import flipped, train_network_observer
-from dprime.preconditioning import SplitLocalMean
-from dprime.streams import initial_weights, stream
+from dprime.training.preconditioning import SplitLocalMean
 
 SIZE = 16
 X = torch.arange(SIZE) - SIZE // 2

@@ -8,15 +8,15 @@ import tifffile
 import torch
 from scipy import io
 
-from dprime.commands.export import export_images
-from dprime.config.load import load_config
-from dprime.degradation.sampling import bicubic
+from dprime.cli.export import export_images
+from dprime.core.sampling import bicubic
 from dprime.errors import DprimeError
-from dprime.plan.chain import Chain
-from dprime.plan.conditions import conditions
-from dprime.plan.jobs import Plan
-from dprime.simulation.version import Version
-from dprime.stages.restorers import train_restorer
+from dprime.simulation.images import Version
+from dprime.workflow.chain import Chain
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
+from dprime.workflow.jobs.restorers import train_restorer
+from dprime.workflow.plan import Plan
 
 READ = {"npy": np.load, "tif": tifffile.imread, "mat": lambda file: np.moveaxis(io.loadmat(file)["images"], -1, 0)}
 

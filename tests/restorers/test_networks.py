@@ -3,9 +3,9 @@ import torch
 import torch.nn.functional as F
 
 from dprime import SRCNN, SRGAN, restore
+from dprime.core.streams import initial_weights
 from dprime.restorers.layers import Readout, WhitenedConv
 from dprime.restorers.srgan import Adversary, Discriminator, PReLU
-from dprime.streams import initial_weights
 
 
 @pytest.mark.parametrize(("kernel", "shape"), [(5, (20, 24)), (9, (15, 18)), (1, (3, 5))])

@@ -16,20 +16,21 @@ from PIL import Image
 from safetensors.torch import save_file
 from torch import nn
 
-from dprime import ImagingSystem, devices, mse, restore
-from dprime.config.load import load_config
+from dprime import ImagingSystem, mse, restore
+from dprime.core import devices
+from dprime.core.plugins import load
 from dprime.errors import DprimeError
-from dprime.formats import read_record, write_record
-from dprime.plan.chain import Chain
-from dprime.plan.conditions import conditions
-from dprime.plan.jobs import Plan
-from dprime.plugins import load
+from dprime.io.records import read_record, write_record
+from dprime.io.result_tables import read_table
 from dprime.restorers.classical import Wiener
 from dprime.restorers.tiling import in_tiles
-from dprime.simulation.version import Version
-from dprime.stages.restorers import train_restorer
-from dprime.tables.files import read_table
+from dprime.simulation.images import Version
 from dprime.training.weights import load_network
+from dprime.workflow.chain import Chain
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
+from dprime.workflow.jobs.restorers import train_restorer
+from dprime.workflow.plan import Plan
 
 MODELS = '''
 import threading

@@ -3,14 +3,14 @@ import torch
 from torch import nn
 
 from dprime import SRCNN, SRGAN
-from dprime.config.load import load_config
-from dprime.plan.chain import Chain
-from dprime.plan.conditions import conditions
-from dprime.plan.reach import reach
-from dprime.plan.studies import plan_study
-from dprime.restorers.base import Restorer
 from dprime.restorers.classical import Wiener
-from dprime.restorers.task_aware import squared_dprime, train_for_detection
+from dprime.restorers.network import Restorer
+from dprime.simulation.task_aware import squared_dprime, train_for_detection
+from dprime.workflow.chain import Chain
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
+from dprime.workflow.receptive_fields import reach
+from dprime.workflow.studies import plan_study
 
 
 def test_the_loss_is_the_closed_forms_and_has_its_gradient(generator):

@@ -5,13 +5,14 @@ import pytest
 import torch
 from scipy import io
 
-from dprime import SRCNN, ResNetObserver, compare, devices, mse, restore
+from dprime import SRCNN, ResNetObserver, compare, mse, restore
+from dprime.core import devices
+from dprime.core.streams import initial_weights
+from dprime.observers.resnet_training import train_network_observer
 from dprime.observers.scoring import alternating_roc, score_cases
-from dprime.observers.training import train_network_observer
 from dprime.restorers.training import RestorerTrainer
-from dprime.simulation.version import Version
-from dprime.stages.linear_observers import second_order
-from dprime.streams import initial_weights
+from dprime.simulation.images import Version
+from dprime.workflow.jobs.linear_observers import second_order
 
 SMALL = {"background": {"size": 48, "clusters": 25}}
 SCHEDULE = {"steps": 200, "learning_rate": 0.005, "cosine_decay": True, "validate_every": 100, "patience": 2}

@@ -1,14 +1,14 @@
 import pytest
 import torch
 
-from dprime.config.load import load_config
-from dprime.observers.scanning import Scanner
-from dprime.plan.conditions import conditions
-from dprime.plan.search_chain import SearchChain
-from dprime.registry import build
-from dprime.search.spectra import known_spectra
-from dprime.search.task import SearchTask
-from dprime.search.version import SearchVersion
+from dprime.core.registry import build
+from dprime.observers.scanner import Scanner
+from dprime.simulation.search_images import SearchVersion
+from dprime.simulation.search_simulator import SearchTask
+from dprime.simulation.spectra import known_spectra
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config
+from dprime.workflow.search_chain import SearchChain
 
 
 @pytest.fixture(scope="session")

@@ -3,13 +3,13 @@ import torch
 from safetensors.torch import save_file
 from torchvision.models import resnet50
 
+from dprime.core.streams import initial_weights
 from dprime.errors import DprimeError
 from dprime.observers.convnet import ConvNet
 from dprime.observers.mask_rcnn import MaskRCNNObserver
-from dprime.observers.search_training import train_search_network
-from dprime.search.trials import run_trials
+from dprime.simulation.search_training import train_search_network
+from dprime.simulation.trials import run_trials
 from dprime.statistics.roc import roc
-from dprime.streams import initial_weights
 from dprime.training.weights import on_device
 
 TRAINING = {
@@ -33,7 +33,7 @@ def test_the_convnet_learns_to_search_and_bfloat16_does_not_move_it(noise, scann
         network = on_device(ConvNet(mixed_precision=True), CPU)
     train_search_network(network, version, TRAINING | {"patch": 48, "batch": 16, "steps": 300, "learning_rate": 0.01})
     ideal = auc(run_trials(scanner("ideal", version), version, "test", 2000, [0.9]))
-    monkeypatch.setattr("dprime.devices.has_bfloat16", lambda device: True)
+    monkeypatch.setattr("dprime.core.devices.has_bfloat16", lambda device: True)
     low = auc(run_trials(network, version, "test", 2000, [0.9]))
     network.mixed_precision = False
     assert low == pytest.approx(auc(run_trials(network, version, "test", 2000, [0.9])), abs=0.003)

@@ -3,8 +3,8 @@ import pytest
 import torch
 from scipy import ndimage
 
-from dprime.search.cases import cut, paste
-from dprime.search.regions import Regions
+from dprime.objects.regions import Regions
+from dprime.objects.search_cases import cut, paste
 
 
 @pytest.mark.parametrize("seed", range(10))

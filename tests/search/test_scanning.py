@@ -4,8 +4,8 @@ import torch
 from scipy import signal, special
 
 from dprime import power_law_noise
-from dprime.search.spectra import known_spectra, measured_spectra
-from dprime.search.trials import run_trials
+from dprime.simulation.spectra import known_spectra, measured_spectra
+from dprime.simulation.trials import run_trials
 from dprime.statistics.comparison import compare
 from dprime.statistics.roc import roc
 

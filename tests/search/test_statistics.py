@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dprime.search.matching import trials_about
+from dprime.report.tables.searched import Searched
+from dprime.simulation.matching import trials_about
 from dprime.statistics.roc import roc
 from dprime.statistics.search import Trials, best_pc
-from dprime.tables.searched import Searched
 
 
 def observer(dprime, cases, seed, group=1):

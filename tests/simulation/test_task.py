@@ -2,10 +2,10 @@ import pytest
 import torch
 
 from dprime import SRCNN, clustered_lumpy, mse, psnr, restore, ssim
-from dprime.chunks import SPLITS
-from dprime.geometry import central
-from dprime.simulation.version import Version
-from dprime.streams import stream_seed
+from dprime.core.chunks import SPLITS
+from dprime.core.geometry import central
+from dprime.core.streams import stream_seed
+from dprime.simulation.images import Version
 
 SMALL = {"background": {"size": 48, "clusters": 20}}
 

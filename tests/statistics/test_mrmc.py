@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dprime.commands.mrmc import analysis, mrmc
+from dprime.cli.mrmc import analysis, mrmc
 from dprime.errors import DprimeError
-from dprime.readers.ratings import read_ratings
+from dprime.io.ratings import read_ratings
 from dprime.statistics.jackknife import Merit, jackknife_auc, jackknife_pc
 from dprime.statistics.mrmc import obuchowski_rockette, reader_mean, relative_change
 
@@ -249,7 +249,7 @@ def test_bad_tables_are_refused_by_cause(analyse, change, message):
 def test_it_needs_neither_torch_nor_flask(tmp_path):
     (path := tmp_path / "ratings.csv").write_text(text(*simulated(0)))
     code = (
-        "import pathlib, sys; from dprime.commands.mrmc import mrmc; mrmc(pathlib.Path(sys.argv[1]));"
+        "import pathlib, sys; from dprime.cli.mrmc import mrmc; mrmc(pathlib.Path(sys.argv[1]));"
         "assert not {'torch', 'flask'} & {*sys.modules}"
     )
     assert (

@@ -7,7 +7,7 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from dprime import compare, roc
-from dprime.cli import app
+from dprime.cli.app import app
 from dprime.errors import DprimeError
 from dprime.statistics.comparison import cases_needed, dprime_change, verdict
 from dprime.statistics.roc import operating_points

@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from dprime.chunks import chunks
+from dprime.core.chunks import chunks
 from dprime.errors import DprimeError
 from dprime.training import checkpoints
 from dprime.training.batches import shuffled_batches

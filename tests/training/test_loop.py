@@ -6,7 +6,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from dprime.chunks import chunks
+from dprime.core.chunks import chunks
 from dprime.errors import DprimeError
 from dprime.training.batches import shuffled_batches
 from dprime.training.loop import Schedule, fit

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from dprime.runtime import logged
-from dprime.tables.files import merge_tables
-from dprime.work.kept import verified_seal
+from dprime.io.result_tables import merge_tables
+from dprime.workflow.kept import verified_seal
+from dprime.workflow.runtime import logged
 
 with logged(snakemake.log[0], "tables"):
     studies = [Path(folder) for folder in snakemake.params.studies]

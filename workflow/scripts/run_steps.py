@@ -1,4 +1,4 @@
-from dprime.runtime import run_steps
+from dprime.workflow.runtime import run_steps
 
 run_steps(
     snakemake.params.steps,

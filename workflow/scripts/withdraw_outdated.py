@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from dprime.runtime import logged
-from dprime.work.shown import withdraw
+from dprime.workflow.runtime import logged
+from dprime.workflow.shown import withdraw
 
 with logged(snakemake.log[0], snakemake.wildcards.part):
     withdraw(Path(snakemake.output[0]), snakemake.params.files, snakemake.params.work)

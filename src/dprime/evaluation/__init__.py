@@ -1,1 +1,1 @@
-"""Detection on users' own images. Nothing here imports torch."""
+"""Observers on versions of an image set, and each version against the first."""

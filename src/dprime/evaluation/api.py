@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from dprime.arrays import as_array
-from dprime.config.messages import describe, not_among
-from dprime.config.own_images import Decision, Place, Readers, Scale, split_path
+from dprime.core.arrays import as_array
+from dprime.core.messages import describe, not_among
 from dprime.errors import DprimeError
+from dprime.evaluation.methods import own_images_methods
 from dprime.evaluation.regions import Region
+from dprime.evaluation.settings import Decision, Place, Readers, Scale, split_path
 from dprime.evaluation.study import Evaluation, evaluate_region
 from dprime.evaluation.versions import CLASSES, ImageVersion
-from dprime.formats import Settings
-from dprime.readers.image_files import open_stack, stack_of
-from dprime.readers.stack import Stack
-from dprime.report.methods import own_images_methods
+from dprime.io.image_files import open_stack, stack_of
+from dprime.io.records import Settings
+from dprime.io.stack import Stack
 from dprime.statistics.summary import MARGIN
 
 OBSERVERS = {"npw": "npw", "npwe": "npwe", "lg_cho": "laguerre_gauss_cho", "dog_cho": "dog_cho", "cho": "gabor_cho"}

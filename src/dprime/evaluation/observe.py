@@ -9,9 +9,9 @@ from dprime.errors import DprimeError
 from dprime.evaluation.cases import Cases, stream
 from dprime.evaluation.regions import Window
 from dprime.evaluation.survey import Respond, class_sums, survey
-from dprime.formats import Settings
+from dprime.io.records import Settings
 from dprime.observers.channels import MATCHED, Values, channels_of, matched, orthonormal
-from dprime.observers.own import own_observer
+from dprime.observers.user_observer import own_observer
 from dprime.statistics.cross_validation import FOLDS, cross_validate, hotelling, mean_difference
 from dprime.statistics.delong import placements
 from dprime.statistics.roc import Roc

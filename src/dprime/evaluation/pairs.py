@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
 from dprime.evaluation.versions import ImageVersion
+from dprime.io.stack import Images, Stack
 from dprime.observers.channels import Values
-from dprime.readers.stack import Images, Stack
 
 THUMBNAIL = 16  # pixels a side. Restoration hardly changes an image at this scale
 MOST_IMAGES = 1000  # of a class, that are compared

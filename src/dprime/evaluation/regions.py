@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
 from dprime.evaluation.versions import ImageVersion
-from dprime.formats import Settings
+from dprime.io.image_files import open_stack
+from dprime.io.records import Settings
+from dprime.io.stack import Images, Stack
 from dprime.observers.channels import Values, View
-from dprime.readers.image_files import open_stack
-from dprime.readers.stack import Images, Stack
 
 LARGEST_REGION = 2**20  # pixels
 Point = tuple[float, float]

@@ -16,7 +16,7 @@ from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.signal_checks import check_scores, check_signal_image, differences_elsewhere, level_difference
 from dprime.evaluation.survey import Survey, survey
 from dprime.evaluation.versions import ImageVersion, check_levels, in_mm, share_geometry
-from dprime.formats import Settings
+from dprime.io.records import Settings
 from dprime.observers.channels import channel_width
 from dprime.statistics.summary import judged, performance
 
@@ -40,7 +40,7 @@ class Evaluation:
 
     def plot(self, path: Path | str | None = None) -> "Figure":
         """Draw each version's region, the signal's outline and the classes' mean difference, and save it at `path`."""
-        from dprime.figures.evaluation import plot_regions
+        from dprime.evaluation.plots import plot_regions
 
         return plot_regions(self.surveyed, None if path is None else Path(path))
 

@@ -9,8 +9,8 @@ import numpy as np
 from dprime.errors import DprimeError
 from dprime.evaluation.regions import Window
 from dprime.evaluation.versions import Level, check_levels
+from dprime.io.stack import Images, Stack
 from dprime.observers.channels import Values
-from dprime.readers.stack import Images, Stack
 from dprime.statistics.cross_validation import Numbers
 
 RUN_IMAGES, RUN_SIDE = 120, 48  # enough to measure how alike neighbours are

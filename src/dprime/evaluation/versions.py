@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.arrays import as_array
+from dprime.core.arrays import as_array
 from dprime.errors import DprimeError
-from dprime.formats import Settings
-from dprime.readers.columns import Columns
-from dprime.readers.image_files import open_stack
-from dprime.readers.stack import Images, Spacing, Stack
+from dprime.io.columns import Columns
+from dprime.io.image_files import open_stack
+from dprime.io.records import Settings
+from dprime.io.stack import Images, Spacing, Stack
 
 CLASSES = ("absent", "present")
 FEWEST_VOLUMES = 10  # in a class, for each to count as one case whatever its slices share
@@ -70,7 +70,7 @@ class ImageVersion:
     def _read_cases(self, cases: Sequence[Sequence[object]] | Path | str) -> None:
         ids: Any = cases
         if isinstance(cases, Path | str):
-            from dprime.readers.cases import read_cases  # with pandas, which most calls can do without
+            from dprime.io.cases import read_cases  # with pandas, which most calls can do without
 
             table = read_cases(Path(cases), Columns.of(self.columns, self.positive))
             ids, counts, self.notes = table.ids, table.counts, [*self.notes, *table.notes]

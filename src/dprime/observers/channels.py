@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial.laguerre import lagvander
 from numpy.typing import NDArray
 
-from dprime.formats import Settings
+from dprime.io.records import Settings
 
 Values = NDArray[np.float64]
 PIXELS_PER_DEGREE = 35  # where the pixel size is unknown: pixels of 0.25 mm, seen from 50 cm

@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import full_precision, low_precision
+from dprime.core.devices import full_precision, low_precision
 from dprime.observers.search_network import SearchNetwork
-from dprime.preconditioning import SplitLocalMean
 from dprime.restorers.layers import Readout
+from dprime.training.preconditioning import SplitLocalMean
 
 BANDS = (1.0, 2.0, 4.0, 8.0, 16.0)  # octaves, as the SDs of local means, in pixels
 DILATIONS = (2, 4, 8)

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from dprime.core.modules import needs_gradient
 from dprime.errors import DprimeError
-from dprime.modules import needs_gradient
 from dprime.observers.channels import orthonormal
 
 

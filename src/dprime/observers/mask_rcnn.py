@@ -13,11 +13,11 @@ from torchvision.models.detection.backbone_utils import BackboneWithFPN
 from torchvision.models.detection.transform import GeneralizedRCNNTransform
 from torchvision.ops import FrozenBatchNorm2d
 
-from dprime.devices import low_precision
+from dprime.core.devices import low_precision
 from dprime.errors import DprimeError
-from dprime.formats import Settings
+from dprime.io.records import Settings
 from dprime.observers.search_network import SearchNetwork
-from dprime.preconditioning import SplitLocalMean
+from dprime.training.preconditioning import SplitLocalMean
 
 ANCHORS = (8, 16, 32, 64, 128)
 SMALLEST_MASK = 2.0  # radius in pixels: no anchor would match a lesion of one pixel

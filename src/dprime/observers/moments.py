@@ -6,8 +6,8 @@ import torch
 from scipy.linalg.blas import dsyrk
 from torch import Tensor
 
+from dprime.core.modules import needs_gradient
 from dprime.errors import DprimeError
-from dprime.modules import needs_gradient
 
 BLOCK = 512  # rows of the scatter matrix that a GPU updates at a time
 # Images are gathered for an update. With few, moving the matrix and waking threads take as long as the products.

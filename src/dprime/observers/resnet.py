@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import full_precision, low_precision
-from dprime.preconditioning import SplitLocalMean
+from dprime.core.devices import full_precision, low_precision
+from dprime.training.preconditioning import SplitLocalMean
 
 
 class ResidualBlock(nn.Sequential):

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from dprime.devices import in_batches
+from dprime.core.devices import in_batches
 from dprime.errors import DprimeError
 from dprime.statistics.roc import Roc, roc
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from torch import Tensor, nn
 
-from dprime.formats import Settings
-from dprime.preconditioning import SplitLocalMean
+from dprime.io.records import Settings
+from dprime.training.preconditioning import SplitLocalMean
 
 
 class SearchNetwork(nn.Module):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from dprime.report.own_images import own_findings
+from dprime.core.words import name_of
+from dprime.io.result_tables import grouped, read_table
+from dprime.report.region_findings import own_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
-from dprime.tables.files import grouped, read_table
-from dprime.words import name_of
 
 Row = dict[str, str]
 

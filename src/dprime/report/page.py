@@ -10,14 +10,14 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dprime.formats import Settings, write_json
-from dprime.progress import duration
-from dprime.provenance import commit, versions
+from dprime.core.progress import duration
+from dprime.core.words import name_of
+from dprime.io.records import Settings, write_json
+from dprime.io.result_tables import read_table
 from dprime.report.findings import findings
 from dprime.report.methods import study_methods
+from dprime.report.provenance import commit, versions
 from dprime.statistics.summary import in_words
-from dprime.tables.files import read_table
-from dprime.words import name_of
 
 
 def write_report(content: Settings, page: Path) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from dprime.tables.files import grouped, read_table
-from dprime.words import name_of
+from dprime.core.words import name_of
+from dprime.io.result_tables import grouped, read_table
 
 Row = dict[str, str]
 Finding = tuple[str, tuple[str, list[str]]]  # a study, and a headline with its sentences

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 from textwrap import fill
 
+from dprime.io.result_tables import read_table
 from dprime.report.findings import findings
-from dprime.tables.files import read_table
 
 
 def print_summary(results: str) -> None:

@@ -1,1 +1,1 @@
-"""Super-resolution networks, their training, and the traditional measures of what they give."""
+"""What turns lr images into restored ones: classical filters, our networks, and users' models."""

@@ -6,10 +6,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dprime.degradation.sampling import aligned_span, bicubic
-from dprime.devices import full_precision
-from dprime.geometry import trim
-from dprime.restorers.base import Restorer
+from dprime.core.devices import full_precision
+from dprime.core.geometry import trim
+from dprime.core.sampling import aligned_span, bicubic
+from dprime.restorers.network import Restorer
 from dprime.training.batches import Batch
 
 WIENER_SAMPLES = 200_000

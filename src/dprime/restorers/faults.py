@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from dprime.degradation.blur import gaussian_blur
+from dprime.core.blur import gaussian_blur
+from dprime.core.geometry import trim
 from dprime.errors import DprimeError
-from dprime.geometry import trim
 
 LARGEST_SHIFT = 0.2  # pixels. Mixing up two conventions of resampling gives 0.5 or more
 MOST_CLIPPED = 0.002  # of the pixels

@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import in_batches
+from dprime.core.devices import in_batches
+from dprime.core.modules import call_module
 from dprime.errors import DprimeError
-from dprime.modules import call_module
-from dprime.restorers.base import Restorer
+from dprime.restorers.network import Restorer
 
 
 @torch.no_grad()

@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dprime.devices import full_precision, low_precision
-from dprime.geometry import trim
-from dprime.restorers.base import Restorer
+from dprime.core.devices import full_precision, low_precision
+from dprime.core.geometry import trim
+from dprime.restorers.network import Restorer
 from dprime.training.batches import Batch
 
 

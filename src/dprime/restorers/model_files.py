@@ -14,9 +14,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from dprime.core.plugins import load
 from dprime.errors import DprimeError
-from dprime.plugins import load
-from dprime.restorers.model import Axis, Exported, Model
+from dprime.restorers.user_model import Axis, Exported, Model
 
 PREFIX = "model.function."  # where a restorer holds the user's network
 ONNX_TYPES = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(float16)": "float16"}

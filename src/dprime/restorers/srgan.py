@@ -5,11 +5,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from dprime.devices import low_precision
-from dprime.geometry import trim
-from dprime.preconditioning import SplitLocalMean
-from dprime.restorers.base import Restorer
+from dprime.core.devices import low_precision
+from dprime.core.geometry import trim
 from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
+from dprime.restorers.network import Restorer
+from dprime.training.preconditioning import SplitLocalMean
 
 
 class PReLU(nn.PReLU):

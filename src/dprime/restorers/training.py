@@ -8,13 +8,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dprime.chunks import Split
-from dprime.degradation.system import ImagingSystem
-from dprime.formats import Settings
-from dprime.restorers.base import Restorer, Unchanged
+from dprime.core.chunks import Split
+from dprime.core.streams import stream
+from dprime.io.records import Settings
 from dprime.restorers.inference import apply_restorer
+from dprime.restorers.network import Restorer, Unchanged
 from dprime.restorers.srgan import Adversary, Discriminator
-from dprime.streams import stream
+from dprime.systems.blur import ImagingSystem
 from dprime.training.batches import Batch, shuffled_batches
 from dprime.training.loop import Schedule, Training, fit
 from dprime.training.weights import on_device

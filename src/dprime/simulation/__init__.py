@@ -1,1 +1,1 @@
-"""Cases, a chunk at a time: the stages chained together, for a store or for a job that streams them."""
+"""Image sets that are simulated on demand, or read back from a store."""

@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from dprime.chunks import Split, chunks
-from dprime.formats import Settings
-from dprime.registry import build
-from dprime.store import Store
-from dprime.streams import stream
+from dprime.core.chunks import Split, chunks
+from dprime.core.registry import build
+from dprime.core.streams import stream
+from dprime.io.records import Settings
+from dprime.io.store import Store
 
 
 class Backgrounds:

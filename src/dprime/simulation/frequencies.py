@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.chunks import CHUNK
-from dprime.geometry import central
-from dprime.simulation.version import Version
+from dprime.core.chunks import CHUNK
+from dprime.core.geometry import central
+from dprime.simulation.images import Version
 from dprime.statistics.frequencies import Rings
 
 TWINS = 100

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dprime.arrays import as_array
+from dprime.core.arrays import as_array
 from dprime.errors import DprimeError
 from dprime.statistics.delong import Placements, Values, placements
 from dprime.statistics.intervals import INTERVALS

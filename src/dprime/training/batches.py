@@ -6,7 +6,7 @@ from itertools import count
 import torch
 from torch import Tensor
 
-from dprime.streams import stream
+from dprime.core.streams import stream
 
 Batch = tuple[Tensor, Tensor]  # inputs and targets
 Position = tuple[int, int, int, Tensor | None]  # epoch, chunks and batches done, and the generator before that chunk

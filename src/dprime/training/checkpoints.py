@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from dprime.formats import FORMAT_VERSION, check_format, replacing
+from dprime.io.records import FORMAT_VERSION, check_format, replacing
 
 MOST_OVERHEAD = 0.02  # the share of the time that saving may take
 

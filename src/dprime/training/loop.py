@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from dprime.devices import gpu_problem
+from dprime.core.devices import gpu_problem
+from dprime.core.progress import logger, track
 from dprime.errors import DprimeError
-from dprime.formats import Settings
-from dprime.progress import logger, track
+from dprime.io.records import Settings
 from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.checkpoints import CURRENT, checkpointing
 from dprime.training.optimisers import OPTIMISERS, Optimiser

@@ -2,17 +2,23 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import torch
 from torch import nn
 
-from dprime.formats import Settings, read_record, write_record
-from dprime.registry import build
-from dprime.restorers.base import Restorer
+from dprime.core.registry import build
+from dprime.io.records import Settings, read_record, write_record
 from dprime.training.loop import Training
 
 Network = TypeVar("Network", bound=nn.Module)
+
+
+@runtime_checkable
+class Wrapping(Protocol):
+    """A network that may hold a user's own, whose weights are saved apart so that they load into it unchanged."""
+
+    def weights(self) -> tuple[dict[str, torch.Tensor], dict[str, torch.Tensor]]: ...
 
 
 def on_device(network: Network, device: torch.device) -> Network:
@@ -23,7 +29,7 @@ def on_device(network: Network, device: torch.device) -> Network:
 def save_network(
     folder: Path, network: nn.Module, settings: Settings, trainings: Mapping[str, Training], **more: Any
 ) -> None:
-    own, added = network.weights() if isinstance(network, Restorer) else (network.state_dict(), {})
+    own, added = network.weights() if isinstance(network, Wrapping) else (network.state_dict(), {})
     torch.save({name: value.cpu() for name, value in own.items()}, folder / "weights.pt")
     if added:
         more["wiring"] = {name: value.tolist() for name, value in added.items()}

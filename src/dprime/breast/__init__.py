@@ -1,1 +1,0 @@
-"""Breast tomosynthesis: a phantom of our own, or a user's volume, projected and reconstructed."""

@@ -1,1 +1,0 @@
-"""A paper's findings, each as tests on our own numbers."""

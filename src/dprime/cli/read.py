@@ -1,0 +1,229 @@
+"""`dprime read`: a study with human readers, in a local web page."""
+
+import csv
+import logging
+import math
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from dprime.cli.options import numbers_in
+from dprime.cli.settings import plan_of
+from dprime.errors import DprimeError
+
+if TYPE_CHECKING:
+    from dprime.humans.freeze import Design
+    from dprime.humans.study import ReaderStudy
+
+RUN, OWN, DESIGN = "Images of a run", "Or images of your own", "Design, fixed when the study is made"
+
+
+def read(
+    study: Annotated[
+        str, typer.Argument(help="A study that has run; a reader study's folder; or a name, with --absent.")
+    ],
+    where: Annotated[
+        list[str] | None, Option(help="The task, if there are several: signal=mass.", rich_help_panel=RUN)
+    ] = None,
+    images: Annotated[
+        list[str] | None, Option(help="A version to show; repeat for more. Default: all.", rich_help_panel=RUN)
+    ] = None,
+    config: Annotated[list[str] | None, Option(help="As in the run: preset=gpu.", rich_help_panel=RUN)] = None,
+    configfile: Annotated[
+        Path | None, Option(help="As in the run. Default: dprime.yaml, if there is one.", rich_help_panel=RUN)
+    ] = None,
+    absent: Annotated[
+        list[str] | None,
+        Option(
+            help="Images without the signal. Repeat for each version, and name each by --images.", rich_help_panel=OWN
+        ),
+    ] = None,
+    present: Annotated[list[str] | None, Option(help="Images with it, likewise.", rich_help_panel=OWN)] = None,
+    signal: Annotated[str | None, Option(help="The signal alone, for the instructions.", rich_help_panel=OWN)] = None,
+    case_axis: Annotated[int | None, Option(help="As in 'dprime evaluate'.", rich_help_panel=OWN)] = None,
+    shape: Annotated[str | None, Option(help="Likewise.", rich_help_panel=OWN)] = None,
+    dtype: Annotated[str | None, Option(help="Likewise.", rich_help_panel=OWN)] = None,
+    method: Annotated[Literal["yes-no", "2afc"] | None, Option(help="Default: yes-no.", rich_help_panel=DESIGN)] = None,
+    cases: Annotated[
+        int | None, Option(min=4, max=10_000, help="Both classes together. Default: up to 300.", rich_help_panel=DESIGN)
+    ] = None,
+    practice: Annotated[
+        int | None, Option(min=0, max=1000, help="Cases with feedback. Default: up to 20.", rich_help_panel=DESIGN)
+    ] = None,
+    window: Annotated[
+        tuple[float, float] | None, Option(help="The values shown as black and as white.", rich_help_panel=DESIGN)
+    ] = None,
+    zoom: Annotated[
+        int | None, Option(min=1, max=32, help="Display pixels to an image's pixel.", rich_help_panel=DESIGN)
+    ] = None,
+    seed: Annotated[int | None, Option(help="Of the cases and orders. Default: 0.", rich_help_panel=DESIGN)] = None,
+    name: Annotated[str | None, Option(help="The folder's name, under readings/.")] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1.")] = 8765,
+    prepare: Annotated[bool, Option("--prepare", help="Make the folder, and serve nothing.")] = False,
+    export: Annotated[Path | None, Option(help="Write the answers to this new CSV file, and serve nothing.")] = None,
+) -> None:
+    """Show a test set to human readers. The first call freezes the images in readings/; later ones go on from there."""
+    from dprime.humans.freeze import Design
+    from dprime.humans.study import ReaderStudy
+
+    if (cases or 0) % 2 or (practice or 0) % 2:
+        raise DprimeError("--cases and --practice must be even: half of the cases hold the signal.")
+    if window and not (window[0] < window[1] and math.isfinite(window[1] - window[0])):
+        raise DprimeError("--window takes two numbers: the value shown as black, and then a higher one, as white.")
+    options = {"method": method, "cases": cases, "practice": practice, "window": window, "zoom": zoom, "seed": seed}
+    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    logging.basicConfig(format="  %(message)s")
+    logging.getLogger("dprime.progress").setLevel(logging.INFO)
+
+    is_own, is_folder = bool(absent or present), Path(study, "record.json").exists() or Path(study).name != study
+    of_run = {"--where": where, "--config": config, "--configfile": configfile}
+    of_files = {"--signal": signal, "--case-axis": case_axis, "--shape": shape, "--dtype": dtype}
+    idle = of_run if is_own else of_files | (of_run | {"--images": images, "--name": name} if is_folder else {})
+    if stray := [option for option, value in idle.items() if value is not None]:
+        what = "images of your own" if is_own else "a frozen study's folder" if is_folder else "the images of a run"
+        raise DprimeError(f"{stray[0]} does not apply to {what}.")
+    if is_own:
+        names = images or ["images"]
+        if not len(absent or ()) == len(present or ()) == len(names) == len({*names}):
+            raise DprimeError("Each version needs --absent and --present, and with several, its own name by --images.")
+        versions = dict(zip(names, zip(absent or (), present or (), strict=True), strict=True))
+        files = {"case_axis": case_axis, "shape": shape and numbers_in("--shape", shape, int, (2, 3)), "dtype": dtype}
+        folder = _from_files(_folder(name or study), versions, signal, files, Design(**given))
+    elif is_folder:
+        folder = Path(study)
+    else:
+        settings = [*(["--configfile", str(configfile)] if configfile else []), "--config", *(config or ())]
+        folder = _from_run(study, name, images or [], where or [], settings, Design(**given))
+    shown = ReaderStudy(folder)
+    frozen = (
+        asdict(Design())
+        | shown.record["asked"]
+        | {"window": tuple(shown.record["window"]), "zoom": shown.record["zoom"]}
+    )
+    if changed := [key for key, value in given.items() if frozen[key] != value]:
+        raise DprimeError(f"{folder} was made with another --{changed[0]}, which is fixed. Give a new --name.")
+    _describe(shown)
+    if export:
+        _export(shown, export)
+    elif not prepare:
+        _serve(shown, port)
+
+
+def _folder(name: str) -> Path:
+    from dprime.humans.study import READINGS
+
+    if not re.fullmatch(r"\w[\w.=-]{0,199}", name):
+        raise DprimeError(f"{name!r} cannot name a reader study: use letters, digits, and any of _ . = -")
+    return READINGS / name
+
+
+def _from_run(
+    study: str, name: str | None, images: list[str], where: list[str], settings: list[str], design: "Design"
+) -> Path:
+    from dprime.core.messages import not_among
+    from dprime.humans.freeze import freeze
+    from dprime.humans.study import READINGS, ReaderStudy
+    from dprime.workflow.reader_versions import chosen_versions, open_version
+
+    if unpaired := [each for each in where if "=" not in each]:
+        raise DprimeError(f"--where takes variable=value, not {unpaired[0]!r}.")
+    config = (plan := plan_of(settings)).config
+    if study not in config.designs:
+        if (READINGS / study / "record.json").exists():
+            return READINGS / study
+        raise DprimeError(not_among("study", study, config.designs))
+    if study not in config.studies:
+        plan = plan_of([*settings, f"studies=[{study}]"])
+    variables, versions = chosen_versions(plan, study, images, dict(each.split("=", 1) for each in where))
+    parts = [config.preset, study, *map(str, variables.values()), *["2afc"] * (design.method == "2afc")]
+    folder = _folder(name or re.sub(r"[^\w.-]", "_", "-".join(parts)))
+    if not folder.exists():
+        sources = [(about, open_version(plan, about, step)) for about, step in versions]
+        freeze(folder, sources, design, {"preset": config.preset, "study": study})
+    elif [each.get("key") for each in ReaderStudy(folder).versions] != [about["key"] for about, _ in versions]:
+        raise DprimeError(
+            f"{folder} was made from other versions or settings. Go on with it by 'dprime read {folder}', or give "
+            "a new --name."
+        )
+    return folder
+
+
+def _from_files(
+    folder: Path, versions: dict[str, tuple[str, str]], signal: str | None, files: dict[str, Any], design: "Design"
+) -> Path:
+    from dprime.evaluation.api import as_stack
+    from dprime.evaluation.regions import Region, Window
+    from dprime.evaluation.versions import ImageVersion, check_levels
+    from dprime.humans.file_source import OwnSource
+    from dprime.humans.freeze import freeze
+
+    if folder.exists():
+        raise DprimeError(f"{folder} exists already. Go on with it by 'dprime read {folder}', or give another name.")
+    region = Region(signal=as_stack(signal, "signal", **files) if signal else None)
+    opened = [ImageVersion(name, [as_stack(path, name, **files) for path in paths]) for name, paths in versions.items()]
+    sources = [OwnSource(Window(region, each, opened[0]), range(sum(each.counts))) for each in opened]
+    for name, source in zip(versions, sources, strict=True):
+        advice = "One grey window must serve both: make them a study, where each can have a slope and an offset."
+        check_levels(name, source.level(), opened[0].name, sources[0].level(), advice)
+    freeze(folder, [({"name": name}, source) for name, source in zip(versions, sources, strict=True)], design, {})
+    return folder
+
+
+def _describe(study: "ReaderStudy") -> None:
+    from dprime.humans.answers import readers_of
+
+    record, (low, high) = study.record, study.record["window"]
+    print(
+        f"{study.folder}: {study.method} on {', '.join(version['name'] for version in study.versions)}. Trials: "
+        f"{len(record['practice'])} of practice, then {len(study.trials)} a version.\nZoom {record['zoom']}; grey "
+        f"window {low:.6g} to {high:.6g}, which clips {max(each['clipped'] for each in study.versions):.2%} of pixels."
+    )
+    for reader in readers_of(study):
+        print(f"  Reader {reader.name}: {len(reader.answers)} of {len(reader.order)} trials")
+
+
+def _export(study: "ReaderStudy", path: Path) -> None:
+    from dprime.humans.answers import readers_of
+    from dprime.humans.marks import marks
+    from dprime.io.result_tables import cell
+
+    rows = [row for reader in readers_of(study) for *_, row in marks(study, reader)]
+    if not rows:
+        raise DprimeError(f"{study.folder} has no scored answers yet.")
+    if path.exists():
+        raise DprimeError(f"{path} exists already. Name a new file.")
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({key: cell(value) for key, value in row.items()} for row in rows)
+    print(f"Wrote {len(rows)} answers to {path}.")
+
+
+def _serve(study: "ReaderStudy", port: int) -> None:
+    from dprime.io.locks import locked
+
+    try:
+        from waitress import create_server
+
+        from dprime.humans.server import create_app
+    except ImportError:
+        raise DprimeError("The page needs Flask and waitress: pip install 'dprime[read]'") from None
+
+    def refuse(holder: str) -> None:
+        raise DprimeError(f"Another 'dprime read' is serving {study.folder} ({holder}). Use its page, or stop it.")
+
+    with locked(study.folder / ".lock", refuse):
+        try:
+            server = create_server(create_app(study), host="127.0.0.1", port=port)
+        except OSError as error:
+            raise DprimeError(f"Port {port} cannot be used ({error.strerror}). Give another --port.") from None
+        print(f"Open http://127.0.0.1:{server.effective_port}/ in a browser. Ctrl+C stops; nothing is lost.")
+        sys.stdout.flush()
+        server.run()
+    then = "'dprime run' adds finished readers to the report, and " * ("study" in study.record)
+    print(f"\nStopped. {then}'dprime mrmc {study.folder}' compares the versions.")

@@ -1,1 +1,0 @@
-"""The settings: their types and limits, and how the layers of YAML become one checked `Config`."""

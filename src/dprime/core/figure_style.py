@@ -1,0 +1,84 @@
+"""One look for all figures, and one colour for each version of the images."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from numpy.typing import ArrayLike
+
+from dprime.core.words import name_of
+from dprime.errors import DprimeError
+
+# Okabe and Ito's colours, which readers with any colour vision can tell apart; markers do it in print.
+COLOURS = {"hr": "#333333", "lr": "#0072B2", "srcnn": "#D55E00", "srgan": "#009E73"}
+MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
+UNLEARNED = "has not learned"
+MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
+
+
+def colour(images: str, versions: Sequence[str]) -> str:
+    others = [each for each in versions if each not in COLOURS]
+    return COLOURS.get(images) or MORE_COLOURS[others.index(images) % len(MORE_COLOURS)]
+
+
+def panels(rows: int, columns: int, *, size: tuple[float, float] = (3.3, 3.1), **sharing: Any) -> tuple[Figure, Any]:
+    """A figure and its grid of axes, each of `size` inches."""
+    sns.set_theme(
+        context="paper",
+        style="ticks",
+        font_scale=1.1,
+        rc={"pdf.fonttype": 42, "axes.spines.top": False, "axes.spines.right": False},
+    )
+    figure = Figure(figsize=(size[0] * columns + 0.5, size[1] * rows + 0.3), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
+
+
+def mark_unlearned(axes: Axes, x: object, y: object, learned: Any) -> None:
+    if (unlearned := ~learned.to_numpy(bool)).any():
+        points = np.asarray(x)[unlearned], np.asarray(y)[unlearned]
+        axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label=UNLEARNED)
+
+
+def add_legend(figure: Figure) -> None:
+    entries = {
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    entries = dict(sorted(entries.items(), key=lambda entry: entry[0] == UNLEARNED))
+    figure.legend(
+        entries.values(),
+        entries.keys(),
+        loc="outside upper center",
+        ncols=min(len(entries), 2 + 2 * len(figure.axes)),
+        frameon=False,
+    )
+
+
+def show(axes: Axes, image: ArrayLike, *, signed: bool = False, **scale: Any) -> AxesImage:
+    """An image, pixel for pixel. A `signed` one is red above zero and blue below."""
+    if signed:
+        limit = np.nanmax(np.abs(image))
+        scale = {"vmin": -limit, "vmax": limit}
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)
+    return axes.imshow(image, cmap="RdBu_r" if signed else "gray", interpolation="none", **scale)
+
+
+def version_label(images: str, versions: Sequence[str]) -> dict[str, Any]:
+    return {"label": name_of(images), "color": colour(images, versions)}
+
+
+def check_picture_name(path: Path) -> None:
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise DprimeError(f"The plot's name must end in .png, .pdf or .svg, unlike {path}.")
+
+
+def save(figure: Figure, folder: Path, name: str = "figure") -> None:
+    figure.savefig(folder / f"{name}.png", dpi=160, bbox_inches="tight")
+    figure.set_layout_engine("none")  # laid out already
+    figure.savefig(folder / f"{name}.pdf", bbox_inches="tight", metadata={"CreationDate": None})

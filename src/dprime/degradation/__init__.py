@@ -1,1 +1,0 @@
-"""What the imaging system does to an object: blur, sampling and noise."""

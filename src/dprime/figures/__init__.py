@@ -1,1 +1,0 @@
-"""Figures. The catalogue imports no plotting library, because the Snakefile reads it."""

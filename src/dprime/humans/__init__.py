@@ -1,0 +1,1 @@
+"""Reader studies: freezing the images, the page, and the answers."""

@@ -1,0 +1,1 @@
+"""Users' image and table files, and our own stores and records."""

@@ -1,0 +1,29 @@
+"""The files that a restorer that runs elsewhere is given, and gives back."""
+
+from pathlib import Path
+
+from dprime.core.chunks import Split
+from dprime.errors import DprimeError
+
+Part = tuple[str, Split, int, int, int | None]  # its name, split, chunk and count, and its class if it is of twins
+
+
+def part_name(split: Split, chunk: int) -> str:
+    return f"{split}_{chunk + 1:04}"
+
+
+def twin_name(chunk: int, label: int) -> str:
+    return f"twins_{'ab'[label]}_{chunk + 1:04}"
+
+
+def restored_file(folder: Path, name: str) -> Path:
+    files = sorted((folder / "restored").glob(f"{name}.*"))
+    if not files:
+        raise DprimeError(
+            f"{folder / 'restored'} has no file {name}. `dprime export` writes the lr images to {folder / 'lr'}; "
+            "save each file's restored images there under the same name."
+        )
+    headers = [file for file in files if file.suffix.lower() == ".mhd"]
+    if len(headers or files) > 1:
+        raise DprimeError(f"{files[0]} and {files[1].name} are both there. Keep one.")
+    return (headers or files)[0]

@@ -1,0 +1,1 @@
+"""What is imaged: backgrounds and signals."""

@@ -1,1 +1,0 @@
-"""Backgrounds and signals: the objects, before any imaging system."""

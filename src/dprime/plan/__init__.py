@@ -1,1 +1,0 @@
-"""From settings to work: studies become conditions, conditions steps, and steps jobs. No torch here."""

@@ -1,0 +1,282 @@
+"""Every figure: its file's name, its number in the paper, what it is drawn from, and its caption."""
+
+from dataclasses import dataclass
+from typing import Any
+
+TABLES, IMAGES = ("studies",), ("measured", "restored")
+SEARCH = (*IMAGES, "linear_observers", "scores")
+PAIRED = (
+    "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; "
+    "within the grey band it counts as no change."
+)
+EXAMPLES = (
+    "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
+    "show the detail."
+)
+INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
+FREQUENCIES = (
+    "The noise power spectrum, background included, and the share of the signal that reaches the image. The square "
+    "of the second over the first is what each frequency can tell an observer. Any bars are 95% intervals."
+)
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    number: str
+    study: str
+    draw: str  # module:function, within dprime.report
+    needs: tuple[str, ...]  # the stages whose outputs it reads
+    caption: str
+    requires: str = (
+        ""  # a kind of restorer or observer that the study must have; "restorer" for any, "network" for ours
+    )
+
+
+# A paper's study is drawn as in the paper while it has the paper's task and variables.
+PAPER_DESIGNS = {
+    "signal_length": ("rayleigh", {"signal_length"}),
+    "network_depth": ("rayleigh", {"layers"}),
+    "observer_capacity": ("calcifications", {"blocks", "training_images"}),
+}
+FIGURES = (
+    Figure(
+        "auc_by_length",
+        "9",
+        "signal_length",
+        "figures.curves:auc",
+        TABLES,
+        "How well each observer tells a line from two points, against the signal's length. An AUC of 0.5 is guessing. "
+        f"{PAIRED} {INTERVALS}",
+    ),
+    Figure(
+        "fidelity_by_length",
+        "8",
+        "signal_length",
+        "figures.curves:fidelity",
+        TABLES,
+        "How close whole images are to the hr ones. Lower MSE, and higher PSNR and SSIM, are better. "
+        "The 95% intervals of the means are mostly smaller than the markers.",
+        "restorer",
+    ),
+    Figure(
+        "rayleigh_task",
+        "2",
+        "signal_length",
+        "papers.stimuli:rayleigh_task",
+        (),
+        "How a case is made. A background receives two points or a line at its centre; the lr image is that, blurred, "
+        "plus noise. The signal is far fainter than the background, so it is not seen in the sum.",
+    ),
+    Figure(
+        "rayleigh_signals",
+        "3",
+        "signal_length",
+        "papers.stimuli:rayleigh_signals",
+        (),
+        "The two signals at each length, enlarged. At short lengths they are nearly the same.",
+    ),
+    Figure(
+        "rayleigh_examples",
+        "4a",
+        "signal_length",
+        "figures.pictures:examples",
+        IMAGES,
+        EXAMPLES,
+    ),
+    Figure(
+        "gabor_channels",
+        "5",
+        "signal_length",
+        "papers.stimuli:gabor",
+        (),
+        "The channels through which the channelised observer sees an image, at the size of its crop. "
+        "Red is positive and blue negative. The lowest bands are wider than the crop.",
+        "gabor_cho",
+    ),
+    Figure(
+        "rho_templates",
+        "7",
+        "signal_length",
+        "figures.pictures:rho_templates",
+        ("linear_observers",),
+        "The weights that the regularised Hotelling observer gives each pixel, as the threshold λ falls. A large λ "
+        "leaves out "
+        "the signal's detail, and a small one lets in noise. The last column was chosen on validation data. Each "
+        "has its own colour scale.",
+        "regularised_hotelling",
+    ),
+    Figure(
+        "restorer_networks",
+        "1",
+        "signal_length",
+        "papers.diagrams:restorers",
+        ("restorers",),
+        "The super-resolution networks that ran. A convolution is labelled with its size and its number of filters.",
+        "network",
+    ),
+    Figure(
+        "rayleigh_observer",
+        "6a",
+        "signal_length",
+        "papers.diagrams:observer",
+        ("network_observers",),
+        "The ResNet that approximates the ideal observer, with the depths that validation data chose.",
+        "resnet",
+    ),
+    Figure(
+        "auc_by_depth",
+        "11",
+        "network_depth",
+        "figures.curves:auc",
+        TABLES,
+        "Detection on super-resolved images against the network's depth. The blue band is the result on lr images. "
+        f"{PAIRED} {INTERVALS}",
+    ),
+    Figure(
+        "mse_by_depth",
+        "10",
+        "network_depth",
+        "figures.curves:mse",
+        TABLES,
+        "MSE against the network's depth, with 95% intervals. The paper's printed value for lr is shown beside ours.",
+        "restorer",
+    ),
+    Figure(
+        "image_spectra",
+        "12",
+        "network_depth",
+        "papers.spectra:image_spectra",
+        TABLES,
+        "Singular values of the images' covariance, relative to the largest. A curve that falls further is harder "
+        "to invert: "
+        "the network has suppressed variation in those directions.",
+        "regularised_hotelling",
+    ),
+    Figure(
+        "channel_spectra",
+        "13",
+        "network_depth",
+        "papers.spectra:channel_spectra",
+        TABLES,
+        "The same for the covariance of the Gabor channels' outputs.",
+        "gabor_cho",
+    ),
+    Figure(
+        "auc_by_blocks",
+        "14",
+        "observer_capacity",
+        "figures.curves:auc_by_blocks",
+        TABLES,
+        f"Detection of a calcification cluster against the observer's depth. {PAIRED} {INTERVALS} They leave out "
+        "the variation from one training to the next.",
+    ),
+    Figure(
+        "auc_by_training_set",
+        "15",
+        "observer_capacity",
+        "figures.curves:auc_by_training_set",
+        TABLES,
+        "The same against the size of the observer's training set, each at the depth that was best on validation data.",
+    ),
+    Figure(
+        "calcification_examples",
+        "4b",
+        "observer_capacity",
+        "figures.pictures:examples",
+        IMAGES,
+        "One test case with a cluster, in each version: whole, enlarged at the centre, and there with the local "
+        "mean taken out to show the detail.",
+    ),
+    Figure(
+        "calcification_observer",
+        "6b",
+        "observer_capacity",
+        "papers.diagrams:observer",
+        ("network_observers",),
+        "The ResNet observer of the calcification task, with the depths that ran.",
+        "resnet",
+    ),
+)
+
+
+def _search_figures(study: str, matched: bool) -> list[Figure]:
+    performance = "How often each observer answers rightly, all at the same lesion amplitude. "
+    if matched:
+        performance = (
+            "The lesion amplitude that each observer needs to reach the same proportion correct (lower is better), "
+            "and its efficiency: the square of the ideal observer's amplitude over its own. "
+        )
+    if study in ("search_noise", "search_breast"):
+        performance += "Open circles are the paper's published values, from other images. "
+    curves = (
+        "Proportion correct against the lesion's amplitude, where that was varied, and the localisation ROC at the "
+        "reference amplitude: how often a lesion is both called and pointed at, against false alarms. "
+    )
+    stimuli = (
+        "A test case with each lesion (circled) at its reference amplitude, whole and enlarged; the lesion's mean "
+        "image; and the noise power spectrum, with its exponent β measured over the shaded band."
+    )
+    templates = "The templates that the scanning observers slide over the image. Red is positive and blue negative."
+    responses = (
+        "For each observer, a typical hit, miss and false alarm at the reference amplitude. Warmer colours over "
+        "the image are stronger evidence. The cross is where the observer points, and the circle is the lesion."
+    )
+    number = {"search_noise": "2", "search_breast": "3"}.get(study, "")
+    return [
+        Figure(
+            f"{study}_performance", number, study, "figures.search_curves:performance", TABLES, performance + INTERVALS
+        ),
+        Figure(f"{study}_curves", "", study, "figures.search_curves:curves", TABLES, curves.strip()),
+        Figure(f"{study}_stimuli", "", study, "figures.search_pictures:stimuli", SEARCH, stimuli),
+        Figure(f"{study}_templates", "", study, "figures.search_pictures:templates", SEARCH, templates, "scanner"),
+        Figure(f"{study}_responses", "", study, "figures.search_pictures:responses", SEARCH, responses),
+    ]
+
+
+def _own_figures(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
+    images = {*settings["designs"][study]["images"]}
+    compares = "lr" in images and bool(images & settings["restorers"].keys())
+    figures: list[tuple[str, str, tuple[str, ...], str]]
+    figures = [("auc", "figures.curves:auc_of_any_study", TABLES, f"The AUC of each condition. {INTERVALS}")]
+    if compares and "shift" in variables:
+        caption = (
+            "What a restorer does to images unlike those that it was trained on: the change from lr on the same cases, "
+            "in PSNR and in AUC. False alarms are those of an observer trained on hr images, at the threshold that "
+            "gives the rate of the grey line on them. Bars are 95% intervals."
+        )
+        figures = [("changes", "figures.tradeoffs:changes", TABLES, caption), *figures]
+    elif compares and "detection_weight" in variables:
+        caption = (
+            "Detection against fidelity, as the detection loss gains weight (the number at each point). The dashed "
+            "line is the best observer of lr images, on validation data, when given all that the network sees. The "
+            f"ideal observer is at least that good, and no restorer can take an observer past the ideal. {INTERVALS}"
+        )
+        figures = [("tradeoff", "figures.tradeoffs:psnr_against_auc", TABLES, caption)]
+    else:
+        figures.append(("examples", "figures.pictures:examples", IMAGES, EXAMPLES))
+    if compares and "hr" in images and "hr" in settings["designs"][study]["vary"].get("trained_on", []):
+        caption = (
+            "The worst hallucination of each restored version: of the class 0 cases that are rightly called so on hr, "
+            "the one that scores highest once restored. The local mean is taken out, and each picture has its own "
+            "grey scale. Each number is the score's "
+            "distance from the threshold, in SDs of hr's class 0 scores; above zero, the case is called class 1."
+        )
+        figures.append(("worst_cases", "figures.hallucinations:worst_cases", (*IMAGES, "scores"), caption))
+    return [Figure(f"{study}_{name}", "", study, draw, needs, caption) for name, draw, needs, caption in figures]
+
+
+def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
+    design = settings["designs"][study]
+    if settings["tasks"][design["task"]]["kind"] == "search":
+        matched = any(lesion["matched_pc"] for lesion in settings["tasks"][design["task"]]["lesions"].values())
+        scans = any("training" not in settings["search_observers"][name] for name in design["observers"])
+        return [figure for figure in _search_figures(study, matched) if scans or not figure.requires]
+    spectra = Figure(f"{study}_frequencies", "", study, "figures.frequencies:frequencies", TABLES, FREQUENCIES)
+    if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
+        return [*_own_figures(study, settings, variables), spectra]
+    kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
+    kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
+    restorers = [settings["restorers"].get(name, {}).get("kind") for name in design["images"]]
+    kinds |= {"network" for kind in restorers if kind in ("srcnn", "srgan")}
+    return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds] + [spectra]

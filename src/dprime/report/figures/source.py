@@ -1,0 +1,55 @@
+"""What a figure is drawn from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from dprime.core.words import name_of
+from dprime.io.records import Settings
+
+
+class Source:
+    def __init__(self, settings: Settings, folders: Sequence[Path]) -> None:
+        self.settings = settings
+        self.folders = {folder.name: folder for folder in folders}
+        self.rows: list[Settings] = [row for row in settings["rows"] if row["repeat"] == 0]
+        self.variables = list(dict.fromkeys(name for row in self.rows for name in row["variables"]))
+        self.versions = list(dict.fromkeys(row["images"] for row in self.rows))
+
+    def table(self, name: str) -> pd.DataFrame:
+        (folder,) = self.folders.values()
+        names = dict.fromkeys(("study", "images", "observer", "region", "shift", "first", "second"), str)
+        rows = pd.read_csv(folder / f"{name}.csv", dtype=names, keep_default_na=False, na_values=["", "nan"])
+        if name == "detection" and "n_readers" in rows:  # humans read only some conditions, and have their own figure
+            return rows[rows["n_readers"].isna()].infer_objects()
+        return rows
+
+    def title(self, variables: Settings) -> str:
+        """Some variables' values, as text that matplotlib will not read as mathematics."""
+        words = (
+            name_of(value)
+            if name in ("signal", "shift")
+            else f"{name.rpartition('.')[2]} {format(value, 'g' * isinstance(value, float))}"
+            for name, value in variables.items()
+        )
+        return ", ".join(words).replace("_", " ").replace("$", r"\$")
+
+    def folder(self, row: Settings, step: str) -> Path:
+        """Of a row's `images`, `restorer` or `observer`."""
+        return self.folders[row["steps"][step]]
+
+    def observer(self, kind: str) -> str:
+        """The name of the study's first observer of a kind."""
+        return next(row["observer"] for row in self.rows if self.settings["observers"][row["observer"]]["kind"] == kind)
+
+    def each_version(self, observer: str | None = None, *, length: int = 8) -> dict[str, Settings]:
+        """One row for each version, at the signal length nearest to `length`. The paper pictures 8."""
+        rows = [row for row in self.rows if observer in (None, row["observer"])]
+        rows.sort(
+            key=lambda row: (
+                abs(row["variables"].get("signal_length", length) - length),
+                -row["variables"].get("signal_length", 0),
+            )
+        )
+        return {images: next(row for row in rows if row["images"] == images) for images in self.versions}

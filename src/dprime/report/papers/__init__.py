@@ -1,0 +1,1 @@
+"""All that belongs to the two papers alone: their claims, printed values and illustrations."""

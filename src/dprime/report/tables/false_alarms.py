@@ -1,0 +1,82 @@
+"""Hallucination: the false alarms of an observer that was trained, and had its threshold set, on hr images."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dprime.io.records import Settings
+from dprime.report.tables.rows import Rows
+from dprime.statistics.rates import Calls, call_rate, excess, hallucination, threshold_at
+
+
+@dataclass
+class Reading:
+    """One such observer on the test cases of one version."""
+
+    row: Settings
+    threshold: float
+    scores: NDArray[np.float64]
+    labels: NDArray[np.int64]
+    clusters: NDArray[Any] | None
+
+    def calls(self, label: int) -> Calls:
+        return self.scores[self.labels == label] > self.threshold
+
+    def clusters_of(self, label: int) -> NDArray[Any] | None:
+        return None if self.clusters is None else self.clusters[self.labels == label]
+
+    def partner(self, readings: Sequence["Reading"], images: str) -> "Reading | None":
+        for other in readings:
+            same = (other.row["images"], other.row["observer"]) == (images, self.row["observer"])
+            if same and other.row["variables"].items() <= self.row["variables"].items():
+                return other
+        return None
+
+
+def read_readings(settings: Settings, folders: Sequence[Path]) -> Iterator[Reading]:
+    by_name = {folder.name: folder for folder in folders}
+    for row in settings["rows"]:
+        if "threshold" in row["steps"] and row["repeat"] == 0:
+            validation, test = (
+                pd.read_csv(by_name[row["steps"][key]] / "scores.csv") for key in ("threshold", "scores")
+            )
+            absent = validation.loc[validation["label"] == 0, row["observer"]].to_numpy()
+            yield Reading(
+                row,
+                threshold_at(absent, settings["false_alarm_rate"]),
+                test[row["column"]].to_numpy(),
+                test["label"].to_numpy(),
+                test["case"].to_numpy() if "case" in test else None,
+            )
+
+
+def false_alarms(readings: Sequence[Reading]) -> Rows:
+    for reading in readings:
+        row, absent = reading.row, reading.calls(0)
+        found = {
+            name: call_rate(reading.calls(label), reading.clusters_of(label))
+            for label, name in enumerate(("false_alarms", "hits"))
+        }
+        hr, lr = (reading.partner(readings, images) for images in ("hr", "lr"))
+        if is_judged := "restorer" in row["steps"] and hr and lr:
+            for name, other in (("over_hr", hr), ("over_lr", lr)):
+                assert other
+                found[name] = excess(absent, other.calls(0), reading.clusters_of(0))
+        yield {
+            "images": row["images"],
+            "observer": row["observer"],
+            **{name: value for name, value in row["variables"].items() if name != "trained_on"},
+            "threshold": reading.threshold,
+            **{
+                name + end: each[place]
+                for name, each in found.items()
+                for place, end in enumerate(("", "_low", "_high"))
+            },
+            "verdict": hallucination(found["over_hr"], found["over_lr"]) if is_judged else None,
+            "n_absent": len(absent),
+        }

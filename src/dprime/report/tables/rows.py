@@ -1,0 +1,123 @@
+"""The rows of each table, from a study's results. docs/outputs.md describes the columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dprime.report.papers.published import PUBLISHED
+from dprime.report.tables.results import Outcome, Results
+from dprime.statistics.normal import critical_z
+from dprime.statistics.summary import judged, performance
+
+Rows = Iterator[dict[str, Any]]
+
+
+def condition(outcome: Outcome) -> dict[str, Any]:
+    return {"images": outcome.images, "observer": outcome.observer, **outcome.variables}
+
+
+def _performance(outcome: Outcome) -> dict[str, Any]:
+    return performance(outcome.roc) | {"learned": outcome.learned, "saturated": outcome.roc.saturated}
+
+
+def detection(results: Results) -> Rows:
+    for outcome in results.outcomes:
+        record = outcome.record
+        aucs = [each.roc.auc for each in results.repeats if condition(each) == condition(outcome)]
+        yield (
+            condition(outcome)
+            | _performance(outcome)
+            | {
+                "auc_training_sd": np.std(aucs, ddof=1) if len(aucs) > 1 else None,
+                "validation_auc": record["validation_auc"],
+                "best_depth": results.best_depth(outcome) is outcome,
+                "chosen_lambda": record["lambdas"][record["chosen"]] if record.get("lambdas") else None,
+                "chosen_blocks": record.get("network", {}).get("blocks"),
+                "kept_step": record.get("kept_step"),
+                "scores": outcome.scores,
+                "scores_column": outcome.column,
+            }
+        )
+
+
+def repeats(results: Results) -> Rows:
+    for outcome in results.repeats:
+        yield condition(outcome) | {"repeat": outcome.repeat + 1} | _performance(outcome)
+
+
+def comparisons(results: Results) -> Rows:
+    for first in results.outcomes:
+        for reference in {"hr": ["lr"], "lr": []}.get(first.images, ["lr", "hr"]):
+            second = results.partner(first, reference)
+            if second is None:
+                continue
+            learned = first.learned, second.learned
+            yield {
+                "observer": first.observer,
+                "first": first.images,
+                "second": reference,
+                **first.variables,
+                **judged(first.roc, second.roc, results.margin, learned=learned),
+                "learned": all(learned),
+            }
+
+
+def fidelity(results: Results) -> Rows:
+    for each in results.image_sets:
+        row = {"images": each.images, **each.variables}
+        for measure, values in each.fidelity.items():
+            mean, sd = values.mean(), values.std(ddof=1)
+            half_width = critical_z(0.95) * sd / len(values) ** 0.5
+            row |= {
+                measure: mean,
+                f"{measure}_sd": sd,
+                f"{measure}_low": mean - half_width,
+                f"{measure}_high": mean + half_width,
+            }
+        if each.fidelity:
+            yield row | {"n_images": len(each.fidelity["mse"]), "learned": each.learned}
+
+
+def published(results: Results) -> Rows:
+    for each in results.image_sets:
+        for measure, values in each.fidelity.items():
+            if printed := PUBLISHED.get((results.study, each.images, measure)):
+                ours = {
+                    "images": each.images,
+                    **each.variables,
+                    "measure": measure,
+                    "ours": values.mean(),
+                    "ours_sd": values.std(ddof=1),
+                }
+                yield ours | dict(zip(("published", "published_sd", "source"), printed, strict=True))
+
+
+def spectra(results: Results) -> Rows:
+    for outcome in results.outcomes:
+        if outcome.spectrum is not None and (count := len(outcome.spectrum)):  # a user's own score has none
+            # Spectra are smooth, and thousands of rows for each would make this the one large table.
+            for index in np.unique(np.r_[:64, np.linspace(0, count - 1, 128).round()].clip(max=count - 1)).astype(int):
+                yield condition(outcome) | {"index": int(index) + 1, "singular_value": outcome.spectrum[index]}
+
+
+def frequencies(results: Results) -> Rows:
+    for each in results.image_sets:
+        for frequency, nps, transfer in each.frequencies:
+            measured = {"nps": nps, "transfer": None if np.isnan(transfer) else transfer}
+            yield {"images": each.images, **each.variables, "frequency": frequency, "per": "pixel"} | measured
+
+
+def training(results: Results) -> Rows:
+    for each in results.image_sets:
+        for point in each.record.get("curves", []):
+            yield {"images": each.images, "observer": None, **each.variables, **point}
+    for outcome in results.outcomes:
+        for point in outcome.record.get("curves", []):
+            yield condition(outcome) | point
+
+
+ROWS = {
+    rows.__name__: rows
+    for rows in (detection, repeats, comparisons, fidelity, published, spectra, frequencies, training)
+}

@@ -1,0 +1,70 @@
+"""What each restorer does to PSNR, beside what it does to detection; and what else must be said of it."""
+
+from typing import Any
+
+from dprime.report.tables.results import ImageSet, Outcome, Results
+from dprime.report.tables.rows import Rows, condition
+from dprime.statistics.normal import critical_z
+from dprime.statistics.summary import judged
+
+WEIGHT = "detection_weight"
+
+
+def tradeoffs(results: Results) -> Rows:
+    for outcome in results.outcomes:
+        own = _image_set(results, outcome)
+        if not own.record or outcome.search:
+            continue
+        references = {"lr": results.partner(outcome, "lr"), "best_lr": best_lr(results, outcome)}
+        if outcome.variables.get(WEIGHT):
+            unweighted = results.where(outcome.images, outcome.observer, **outcome.variables | {WEIGHT: 0})
+            references["mse_only"] = unweighted[0] if unweighted else None
+        for name, other in references.items():
+            if other:
+                learned = outcome.learned, other.learned
+                yield (
+                    condition(outcome)
+                    | {"against": name, "against_images": other.images, "against_observer": other.observer}
+                    | _psnr(own, _image_set(results, other))
+                    | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
+                    | judged(outcome.roc, other.roc, results.margin, learned=learned)
+                    | {"learned": all(learned)}
+                )
+
+
+def best_lr(results: Results, outcome: Outcome) -> Outcome | None:
+    """The best, on validation data, of all observers of the same task's lr images, if `lr_wide` is among them.
+
+    The ideal observer of that window is at least as good, and no observer of the restored crop can beat it.
+    """
+    task = _image_set(results, outcome).variables.items()
+    candidates = [
+        each
+        for each in (*results.where("lr"), *results.where("lr_wide"))
+        if each.variables.get("trained_on") != "hr" and _image_set(results, each).variables.items() <= task
+    ]
+    if not any(each.images == "lr_wide" for each in candidates):
+        return None
+    return max(candidates, key=lambda each: each.record["validation_auc"])
+
+
+def notes(results: Results) -> Rows:
+    for each in results.image_sets:
+        for note in each.record.get("notes", []):
+            yield {"images": each.images, **each.variables, "note": note}
+
+
+def _image_set(results: Results, outcome: Outcome) -> ImageSet:
+    sets = (each for each in results.image_sets if each.images == outcome.images)
+    return next(each for each in sets if each.variables.items() <= outcome.variables.items())
+
+
+def _psnr(first: ImageSet, second: ImageSet) -> dict[str, Any]:
+    gains = first.fidelity["psnr"] - second.fidelity["psnr"]  # of the same cases
+    change, half_width = gains.mean(), critical_z(0.95) * gains.std(ddof=1) / len(gains) ** 0.5
+    return {
+        "psnr": first.fidelity["psnr"].mean(),
+        "psnr_change": change,
+        "psnr_change_low": change - half_width,
+        "psnr_change_high": change + half_width,
+    }

@@ -1,1 +1,0 @@
-"""Search: the lesion may be anywhere. Its cases, and how an observer is put through them."""

@@ -1,1 +1,0 @@
-"""What each rule runs: settings and input folders in, one folder out."""

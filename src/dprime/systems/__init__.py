@@ -1,0 +1,1 @@
+"""What turns an object into an image: forward models, noise and reconstruction."""

@@ -1,0 +1,41 @@
+"""Measurement noise: signal-dependent (quantum) plus constant (electronic)."""
+
+import torch
+from torch import Tensor
+
+from dprime.core.modules import needs_gradient
+from dprime.errors import DprimeError
+
+
+def add_noise(
+    images: Tensor,
+    generator: torch.Generator,
+    *,
+    sigma_p: float,
+    sigma_g: float,
+    poisson: bool = False,
+    twins: bool = False,
+) -> Tensor:
+    """Add noise of variance sigma_p^2 f + sigma_g^2 to each pixel f.
+
+    It is Gaussian, or with `poisson`, true counts of sigma_p^2 each plus Gaussian noise of `sigma_g`. With
+    `twins`, the images along the first axis share their draw. It is drawn on the generator's device. Gaussian
+    noise has a gradient, for the draw that was made.
+    """
+    shape = images.shape[1:] if twins else images.shape
+    normal = torch.randn(shape, generator=generator, device=generator.device).to(images.device)
+    if not poisson or sigma_p == 0:
+        variances = images.clamp_min(0).mul_(sigma_p**2).add_(sigma_g**2)
+        if not needs_gradient(images):
+            return variances.sqrt_().mul_(normal).add_(images)
+        is_noisy = variances > 0  # the root has no derivative at zero
+        return images + torch.where(is_noisy, variances, 1).sqrt().mul(is_noisy).mul(normal).to(images.dtype)
+    if needs_gradient(images):
+        raise DprimeError("Poisson counts have no gradient. Detach the images, or turn `poisson` off.")
+    rates = images.to(generator.device, torch.float64).clamp_min(0) / sigma_p**2
+    # Counts add, so twins can share the counts of the rate that they have in common.
+    shared = rates.amin(0) if twins else rates
+    counts = torch.poisson(shared, generator)
+    if twins:
+        counts = counts + torch.poisson(rates - shared, generator)
+    return images + ((counts - rates) * sigma_p**2).to(images) + sigma_g * normal

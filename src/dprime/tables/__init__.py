@@ -1,1 +1,0 @@
-"""From scores to the tables that users read. No torch here."""

@@ -1,0 +1,1 @@
+"""From settings to Snakemake's jobs. Planning imports no torch."""

@@ -1,0 +1,155 @@
+"""A study's design, spelled out as its conditions."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from dprime.core.messages import nearest, not_among
+from dprime.core.nested import leaves, look_up, merged, nested
+from dprime.errors import DprimeError
+from dprime.io.records import Settings
+from dprime.report.variables import VARIABLES
+from dprime.workflow.adjustments import adjusted
+from dprime.workflow.config.load import validated
+from dprime.workflow.config.schema import Config
+from dprime.workflow.receptive_fields import reach
+
+MEASURED = ("hr", "lr", "lr_wide")
+UNSHIFTED = "as_trained"
+MOST_CONDITIONS = 5000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One observer on one version of one task's images."""
+
+    study: str
+    task: str
+    images: str
+    observer: str
+    variables: dict[str, Any]  # those that bear on it
+    image_variables: dict[str, Any]  # those of them that bear on its images
+    settings: Settings  # the whole config, with this condition's values in place
+    unshifted: Settings  # the same as its restorer is trained
+
+    @property
+    def is_search(self) -> bool:
+        return observer_group(self.settings, self.task) == "search_observers"
+
+    @property
+    def observers(self) -> Settings:
+        return self.settings[observer_group(self.settings, self.task)]
+
+    @property
+    def linear_observer(self) -> str | None:
+        """The linear observer that it needs: its own, or the one that its network starts from."""
+        return _linear_observer(self.observers, self.observer)
+
+
+def observer_group(settings: Settings, task: str) -> str:
+    """The top-level key under which a task's observers are defined."""
+    return "search_observers" if settings["tasks"][task]["kind"] == "search" else "observers"
+
+
+def _linear_observer(observers: Settings, name: str) -> str | None:
+    return observers[name].get("start") if "training" in observers[name] else name
+
+
+def study_settings(config: Config, study: str) -> Settings:
+    """The config as `study` sees it, before its variables take their values."""
+    base = merged(config.model_dump(mode="json"), config.designs[study].settings)
+    return validated(base, f"In 'designs.{study}.settings': ").model_dump(mode="json")
+
+
+def conditions(config: Config, study: str) -> list[Condition]:
+    if study not in config.designs:
+        raise DprimeError(not_among("studies", study, config.designs))
+    design, base = config.designs[study], study_settings(config, study)
+    _check_names(config, study, base)
+    keys = {variable: _key(variable, config, study, base) for variable in design.vary}
+    sizes = [design.images, design.observers, [UNSHIFTED, *design.shifts], *design.vary.values()]
+    if (count := math.prod(map(len, sizes)) * base["repeats"]) > MOST_CONDITIONS:
+        raise DprimeError(
+            f"'designs.{study}' has {count:,} conditions, repeats counted. The limit is {MOST_CONDITIONS:,}."
+        )
+
+    def settled(settings: Settings, part: str) -> Settings:
+        return adjusted(validated(settings, f"In 'designs.{study}.{part}': ").model_dump(mode="json"), study)
+
+    found: dict[tuple[Any, ...], Condition] = {}
+    for values in product(*design.vary.values()):
+        varied = merged(base, *map(nested, keys.values(), values))
+        unshifted = settled(varied, "vary")
+        checked = {variable: _plain(look_up(unshifted, key)) for variable, key in keys.items()}
+        shifted = {name: settled(merged(varied, shift), f"shifts.{name}") for name, shift in design.shifts.items()}
+        for (shift, settings), images, observer in product(
+            [(UNSHIFTED, unshifted), *shifted.items()], design.images, design.observers
+        ):
+            if images == "lr_wide" and settings["observers_trained_on"] == "hr":  # whose crop is another
+                continue
+            image_variables, variables = (
+                ({"shift": shift} if shifted else {})
+                | {name: value for name, value in checked.items() if f"{keys[name]}.".startswith(prefixes)}
+                for prefixes in _bearing(settings, design.task, images, observer)
+            )
+            condition = Condition(study, design.task, images, observer, variables, image_variables, settings, unshifted)
+            found.setdefault((images, observer, *variables.items()), condition)
+    return [_widened(each, found.values()) if each.images == "lr_wide" else each for each in found.values()]
+
+
+def _bearing(settings: Settings, task: str, images: str, observer: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """How the keys start that bear on a version's images, and those that bear on an observer's result on them."""
+    of_images = ["seed.", "data_range.", "mixed_precision.", "background.", f"tasks.{task}.", f"restorers.{images}."]
+    group = observer_group(settings, task)
+    of_observer = [f"{group}.{observer}.", *["observers_trained_on."] * (images != "hr")]
+    if start := _linear_observer(settings[group], observer):
+        of_observer += [f"{group}.{start}.", "linear_training."]
+    return tuple(of_images), (*of_images, *of_observer)
+
+
+def _widened(condition: Condition, others: Iterable[Condition]) -> Condition:
+    if condition.is_search:
+        raise DprimeError(f"In '{condition.study}', 'lr_wide' has no meaning: in search, observers see whole images.")
+    task, key = condition.settings["tasks"][condition.task], f"tasks.{condition.task}.crop"
+    restorers = [each.settings["restorers"][each.images] for each in others if each.images not in MEASURED]
+    widest = max((reach(each, task["degradation"]["downsampling"]) for each in restorers), default=0)
+    crop = min(task["crop"] + 2 * widest, condition.settings["background"]["size"])
+    return replace(condition, settings=merged(condition.settings, nested(key, crop)))
+
+
+def _plain(value: Any) -> Any:
+    """A value as a table's cell."""
+    return (value[0] if len(value) == 1 else " ".join(map(str, value))) if isinstance(value, list) else value
+
+
+def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
+    key = VARIABLES[variable].format(task=config.designs[study].task) if variable in VARIABLES else variable
+    fixed = ("designs.", "jobs.", "preset", "studies", "repeats", "margin", "false_alarm_rate")
+    valid = [name for name, _ in leaves(settings) if not name.startswith(fixed)]
+    if key not in valid:
+        best = nearest(variable, [name for name in [*VARIABLES, *valid] if name != variable])
+        raise DprimeError(f"'designs.{study}.vary' cannot vary '{variable}'. The nearest valid variable is '{best}'.")
+    return key
+
+
+def _check_names(config: Config, study: str, settings: Settings) -> None:
+    design = config.designs[study]
+    if design.task not in settings["tasks"]:
+        raise DprimeError(not_among(f"designs.{study}.task", design.task, settings["tasks"]))
+    observers = settings[observer_group(settings, design.task)]
+    if reserved := {*MEASURED} & {*settings["restorers"]} | {"label", "case", "case_id", "id", "index"} & {*observers}:
+        raise DprimeError(f"The name '{min(reserved)}' is reserved: a restorer or observer needs another.")
+    for name, shift in design.shifts.items():
+        if name == UNSHIFTED or not shift or shift.keys() - {"tasks", "background"}:
+            raise DprimeError(
+                f"'designs.{study}.shifts.{name}' must change 'tasks' or 'background', and not be named {UNSHIFTED}."
+            )
+    for key, names, valid in (
+        ("images", design.images, [*MEASURED, *settings["restorers"]]),
+        ("observers", design.observers, observers),
+    ):
+        for name in names:
+            if name not in valid:
+                raise DprimeError(not_among(f"designs.{study}.{key}", name, valid))

@@ -1,0 +1,101 @@
+"""The reference of all settings, as Markdown, from their types and the presets."""
+
+from collections.abc import Iterator
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
+
+from dprime.workflow.config.load import load_config
+from dprime.workflow.config.schema import Config, Preset
+
+PRESETS = get_args(Preset)
+INTRODUCTION = """# Settings
+
+Written by `make reference`. [Usage](usage.md#changing-settings) says how to set these.
+A key with one value has it in every preset. Otherwise its values are those of {presets}, in that order.
+"""
+
+
+def _fields(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    for name, field in type(section).model_fields.items():
+        value, key = getattr(section, name), prefix + name
+        if isinstance(value, BaseModel):
+            yield from _fields(value, f"{key}.")
+        elif field.description:
+            yield key, value, " ".join(field.description.split())
+        elif isinstance(value, dict):
+            for each, part in value.items():
+                yield from _fields(part, f"{key}.{each}.")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        return "see the preset" if value else "none"
+    if isinstance(value, BaseModel):
+        return " ".join(_cell(each) for _, each in value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_cell, value))}]"
+    return {"None": "null", "True": "true", "False": "false"}.get(str(value), str(value).removesuffix(".0"))
+
+
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and get_origin(annotation) is None and issubclass(annotation, BaseModel):
+        yield annotation
+        for field in annotation.model_fields.values():
+            yield from _sections(field.annotation)
+    for part in get_args(annotation):
+        yield from _sections(part)
+
+
+def _defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        bases = (base.model_fields.get(name) for base in section.__mro__ if issubclass(base, BaseModel))
+        meaning = next((each.description for each in bases if each and each.description), None)
+        if meaning:
+            value = "required" if field.is_required() else _cell(field.get_default(call_default_factory=True))
+            yield f"| `{prefix}{name}` | {value} | {' '.join(meaning.split())} |"
+        for part in _sections(field.annotation):
+            if part in (field.annotation, *get_args(field.annotation)) and "kind" not in part.model_fields:
+                yield from _defaults(part, prefix + name + (".*." if get_origin(field.annotation) is dict else "."))
+
+
+def _used(value: Any) -> Iterator[type]:
+    if isinstance(value, BaseModel | dict):
+        yield type(value)
+        for part in dict(value).values():
+            yield from _used(part)
+
+
+def _other_kinds() -> Iterator[str]:
+    yield "## Other kinds\n\nThose that no default uses, by where they may stand.\n"
+    seen = set(_used(load_config({})))
+    for group, field in Config.model_fields.items():
+        for section in _sections(field.annotation):
+            if section not in seen and "kind" in section.model_fields:
+                seen.add(section)
+                (kind,) = get_args(section.model_fields["kind"].annotation)
+                yield from (f"### `kind: {kind}`, under `{group}`\n", "| Key | Default | Meaning |", "|---|---|---|")
+                yield from (*_defaults(section), "")
+
+
+def reference() -> str:
+    lines = [INTRODUCTION.format(presets=" / ".join(f"`{preset}`" for preset in PRESETS))]
+    tables: dict[str, list[str]] = {}
+    for (key, first, meaning), *others in zip(
+        *(_fields(load_config({"preset": preset})) for preset in PRESETS), strict=True
+    ):
+        values = [_cell(first), *(_cell(value) for _, value, _ in others)]
+        shown = "quick" if key == "preset" else " / ".join(values) if len(set(values)) > 1 else values[0]
+        parts = key.split(".")
+        depth = min(
+            len(parts) - 1, 2 if parts[0] in ("tasks", "restorers", "observers", "search_observers", "designs") else 1
+        )
+        title = f"`{'.'.join(parts[:depth])}`" if depth else "Top level"
+        tables.setdefault(title, []).append(f"| `{'.'.join(parts[depth:])}` | {shown} | {meaning} |")
+    for title, rows in tables.items():
+        lines += [f"## {title}\n", "| Key | Value | Meaning |", "|---|---|---|", *rows, ""]
+    return "\n".join([*lines, *_other_kinds()][:-1])
+
+
+if __name__ == "__main__":
+    print(reference())

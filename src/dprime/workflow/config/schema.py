@@ -1,0 +1,76 @@
+"""The top level of the settings."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from dprime.core.chunks import CHUNK
+from dprime.core.settings import Count, Name, Positive, Section, Whole, listed
+from dprime.evaluation.settings import OwnImages
+from dprime.observers.settings import LinearTraining, Observer
+from dprime.restorers.settings import Restorer
+from dprime.workflow.config.search import SearchObserver, SearchTask
+from dprime.workflow.config.tasks import Background, Task
+
+Preset = Literal["smoke", "quick", "gpu", "paper"]
+Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
+Values = Annotated[list[Any], BeforeValidator(listed), Field(min_length=1, max_length=100)]
+
+
+class Design(Section):
+    task: Name
+    """A name under `tasks`."""
+    images: Names
+    """`hr`, `lr`, names under `restorers`, and `lr_wide`: lr at a crop that holds all that the restorers see."""
+    observers: Names
+    """Names under `observers`, or for a search task, under `search_observers`."""
+    vary: dict[str, Values] = Field(default_factory=dict)
+    """The values of each variable: any dotted key, or one of the [short names](usage.md#a-study-of-your-own)."""
+    shifts: dict[Name, dict[str, Any]] = Field(default_factory=dict, max_length=100)
+    """Changes to the task or the background, each tested alone. Restorers are trained without them."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Settings for this study alone. They win over the same keys at the top level."""
+
+
+class Jobs(Section):
+    threads: Whole = Field(ge=1, le=256)
+    """Threads of a heavy job."""
+    memory_mb: Count
+    """Memory that a heavy job asks a cluster for."""
+    minutes: Count
+    """Time that it asks for."""
+    steps_per_job: Count
+    """Most conditions computed in one job. More saves start-up time; fewer spreads better over cores."""
+    shard_images: Count = Field(multiple_of=CHUNK)
+    """Backgrounds in one store, and one job."""
+    stored_training_backgrounds: Whole = Field(ge=0)
+    """Training backgrounds kept on disk. Any more are drawn by the jobs that use them."""
+
+
+class Config(Section):
+    preset: Preset
+    """How much to compute."""
+    seed: Whole = Field(ge=0)
+    """Every random stream derives from this."""
+    studies: Names
+    """The studies to run: names under `designs`."""
+    repeats: Whole = Field(ge=1, le=100)
+    """Train everything this many times, on fresh training sets, to show the spread that training causes."""
+    margin: Positive = Field(lt=1)
+    """A change in d' under this share of it counts as none."""
+    data_range: Positive
+    """The data range of PSNR and SSIM."""
+    observers_trained_on: Literal["own", "hr"]
+    """`own`: the version that they read. `hr`: as a reader who is used to normal images."""
+    false_alarm_rate: Positive = Field(lt=1)
+    """An observer trained on hr has the threshold that gives this rate on hr validation cases."""
+    mixed_precision: bool
+    """Let the inside of networks use bfloat16, on hardware that has it."""
+    background: Background
+    tasks: dict[Name, Annotated[Task | SearchTask | OwnImages, Field(discriminator="kind")]]
+    restorers: dict[Name, Restorer]
+    observers: dict[Name, Observer]
+    search_observers: dict[Name, SearchObserver]
+    linear_training: LinearTraining
+    designs: dict[Name, Design]
+    jobs: Jobs

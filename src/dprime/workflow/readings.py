@@ -1,0 +1,116 @@
+"""Reader studies in the plan: which images they show, and the steps that check those against the images in force."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from dprime.core.digest import digest
+from dprime.humans.answers import readers_of
+from dprime.humans.study import READINGS, ReaderStudy
+from dprime.io.records import Settings
+from dprime.report.figures.catalogue import TABLES, Figure
+from dprime.workflow.chain import describe
+from dprime.workflow.steps import Step
+from dprime.workflow.studies import Study
+
+Version = tuple[Settings, Step]  # described, and a step with the settings and inputs that give its cases
+CAPTION = (
+    "Human readers (shaded), and the model observers on the cases that those saw. Bars are 95% intervals: over "
+    "readers and cases for the readers' mean, and over cases for a model."
+)
+
+
+def with_readers(study: Study, preset: str) -> Study:
+    """With those of its reader studies that someone has finished in its tables, and in a figure of their own."""
+    old, name = study.tables, study.tables.settings["study"]
+    readings, checks = _readings(preset, old)
+    if not readings:
+        return study
+    settings = old.settings | {"readings": readings}
+    if "rows" in settings:
+        tables = replace(old, settings=settings, inputs={"results": [*old.upstream(), *checks]})
+    else:  # a user's own images are not read again for each new reader
+        inputs: dict[str, Step | list[Step]] = {"evaluated": old, "checks": checks}
+        tables = replace(
+            old, function="readings:add_readers", settings=settings, inputs=inputs, batch=f"{name}/readers"
+        )
+    figures = {
+        figure: replace(step, inputs={"results": [tables]}) if figure.needs == TABLES else step
+        for figure, step in study.figures.items()
+    }
+    like = next(step for figure, step in figures.items() if figure.needs == TABLES)
+    figure = Figure(f"{name}_readers", "", name, "figures.humans:readers", TABLES, CAPTION)
+    drawn = like.settings | {"draw": f"dprime.report.{figure.draw}"}
+    return Study(tables, figures | {figure: replace(like, slug=figure.name, title=figure.name, settings=drawn)})
+
+
+def versions_of(tables: Step) -> list[Version]:
+    """Of a study's images. Versions of one `task` share their cases, and `key` changes with all that makes them."""
+    evaluated = tables.inputs.get("evaluated", tables)
+    assert isinstance(evaluated, Step)
+    return list(_simulated(tables) if "rows" in tables.settings else _own(evaluated))
+
+
+def _simulated(tables: Step) -> Iterator[Version]:
+    rows = [row for row in tables.settings["rows"] if row["repeat"] == 0]
+    steps = {step.name: step for step in tables.upstream()}
+    for name, row in {row["steps"]["images"]: row for row in rows}.items():
+        images, settings = steps[name], {}
+        inputs: dict[str, Step | list[Step]] = {"images": images}
+        if "lesions" in images.settings["task"]:
+            own = [each["steps"] for each in rows if each["steps"]["images"] == name]
+            widest = max((steps[each["scores"]] for each in own), key=lambda step: step.settings["test_images"])
+            inputs = {key: value for key, value in widest.inputs.items() if key != "observer"}
+            degrees = [steps[each["observer"]].settings.get("pixels_per_degree") for each in own]
+            drawn = {key: value for key, value in widest.settings.items() if key not in ("observer", "column")}
+            settings["search"] = drawn | {"pixels_per_degree": next(filter(None, degrees), None)}
+        task = digest([images.settings.get(key) for key in ("task", "crop")])
+        yield _version(row["images"], row["image_variables"], task, name, settings, inputs)
+
+
+def _own(evaluated: Step) -> Iterator[Version]:
+    task, names = evaluated.settings["task"], evaluated.settings["images"]
+    for region, name in product(task["regions"], names):
+        settings = {"own": {"task": task, "region": region, "images": name, "first": names[0]}}
+        key = f"{region}.{name}.{digest([task, evaluated.settings['files']])}"
+        yield _version(name, {"region": region}, region, key, settings, {"images": evaluated})
+
+
+def _version(
+    images: str, variables: Settings, task: str, key: str, settings: Settings, inputs: dict[str, Step | list[Step]]
+) -> Version:
+    # Search images are drawn anew, on the kind of device that scored them.
+    stage = "scores" if "search" in settings else "studies"
+    title = f"readers' images of {describe(images, variables)}"
+    about = {"images": images, "variables": variables, "task": task, "key": key}
+    return about, Step(stage, "reader_images:match_images", "readers", title, settings, inputs, "")
+
+
+def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
+    """Only whole readings count. So no one sees results midway, and the plan holds still while readers work."""
+    readings: list[Settings] = []
+    checks: list[Step] = []
+    for record in sorted(READINGS.glob("[!.]*/record.json")):
+        shown = ReaderStudy(record.parent)
+        if (shown.record.get("preset"), shown.record.get("study")) != (preset, tables.settings["study"]):
+            continue
+        if not (answers := {reader.name: digest(reader.answers) for reader in readers_of(shown) if reader.finished}):
+            continue
+        own: Settings = {"folder": str(shown.folder), "identity": shown.identity}
+        versions = []
+        for number, version in enumerate(shown.versions):
+            candidates = [
+                (about, replace(step, settings=step.settings | own | {"version": number}, batch=str(shown.folder)))
+                for about, step in versions_of(tables)
+                if _may_be(version, about)
+            ]
+            checks += [check for _, check in candidates]
+            versions.append({check.name: about for about, check in candidates})
+        readings.append(own | {"answers": answers, "versions": versions})
+    return readings, checks
+
+
+def _may_be(one: Settings, other: Settings) -> bool:
+    """A study may since have gained or lost a variable. The images themselves then decide."""
+    shared = one["variables"].keys() & other["variables"].keys()
+    return one["images"] == other["images"] and all(one["variables"][key] == other["variables"][key] for key in shared)

@@ -1,0 +1,118 @@
+"""What the report needs from the plan, as plain data, so that a change in it rewrites the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dprime.core.nested import look_up
+from dprime.core.words import name_of
+from dprime.io.records import Settings
+from dprime.report.figures.catalogue import TABLES
+from dprime.workflow.conditions import observer_group, study_settings
+from dprime.workflow.config.load import load_config
+from dprime.workflow.config.schema import Config
+from dprime.workflow.file_studies import is_own_study
+from dprime.workflow.plan import Plan
+from dprime.workflow.search_chain import table_of_slices
+
+TASK_SIZES = {
+    "test_images": "Test images",
+    "height": "Rows of an image",
+    "width": "Columns of an image",
+    "pixel": "Pixel size (mm)",
+    "crop": "Crop that observers see (pixels)",
+    "fidelity_images": "Images for MSE, PSNR and SSIM",
+}
+NETWORK_SIZES = {
+    "blocks": "residual blocks",
+    "filters": "filters",
+    "training.images": "training images",
+    "training.patch": "training patch (pixels)",
+    "training.steps": "most training steps",
+}
+
+
+def report_content(plan: Plan) -> Settings:
+    config, paper = plan.config, load_config({"preset": "paper"})
+    studies = []
+    for name, study in plan.studies.items():
+        ours, printed = dict(_sizes(config, name)), dict(_sizes(paper, name)) if name in paper.designs else {}
+        studies.append(
+            {
+                "name": name,
+                "notes": list(_notes(study_settings(config, name), name)),
+                "is_own": (is_own := is_own_study(config, name)),
+                "variables": ["region"] * is_own
+                + ["shift"] * bool(config.designs[name].shifts)
+                + list(config.designs[name].vary),
+                "figures": [
+                    {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
+                ],
+                "shortfalls": [
+                    [label, _text(ours.get(label, "not run")), _text(value)]
+                    for label, value in printed.items()
+                    if ours.get(label, "") != value
+                ],
+            }
+        )
+    return {
+        "config": config.model_dump(mode="json"),
+        "studies": studies,
+        "redrawn": {
+            figure.name: step.settings
+            for study in plan.studies.values()
+            for figure, step in study.figures.items()
+            if figure.needs == TABLES and "regions" not in figure.draw  # whose pictures are in no table
+        },
+        "jobs": [[job.stage, job.name] for job in plan.jobs.values()],
+    }
+
+
+def _notes(settings: Settings, study: str) -> Iterator[str]:
+    """What a reader must know about where a study's images and weights come from."""
+    design = settings["designs"][study]
+    task = settings["tasks"][design["task"]]
+    if task["kind"] == "images":
+        return
+    if task["kind"] == "detection":
+        if task["signal"]["kind"] == "calcifications" and not task["signal"]["file"]:
+            yield "The clusters are generated stand-ins for the paper's real ones."
+        return
+    if task["background"]["kind"] == "breast_phantom":
+        yield "The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."
+    if task["background"]["kind"] == "slices":
+        yield from table_of_slices(task["background"])[1]
+    if task["background"]["kind"] == "label_volume":
+        yield (
+            "All slices come from one volume, split into three bands that do not touch. Results and intervals are "
+            "for that volume's test band alone."
+        )
+    for name in design["observers"]:
+        if settings["search_observers"][name].get("backbone") == "random":
+            yield f"{name_of(name)} was trained from random weights, not from ImageNet's as in the paper."
+
+
+def _sizes(config: Config, study: str) -> Iterator[tuple[str, Any]]:
+    settings, design = study_settings(config, study), config.designs[study]
+    yield from ((name_of(variable), values) for variable, values in design.vary.items())
+    task, observers = settings["tasks"][design.task], observer_group(settings, design.task)
+    sizes = task | task.get("background", {})
+    yield from ((label, sizes[key]) for key, label in TASK_SIZES.items() if key in sizes)
+    yield "Observers", [name_of(name) for name in design.observers]
+    if observers == "observers" and any("training" not in settings[observers][name] for name in design.observers):
+        yield "Images for each covariance", settings["linear_training"]["images"]
+        yield "Mean difference from", settings["linear_training"]["mean_difference"]
+    for group, names in (("restorers", design.images), (observers, design.observers)):
+        for name in names:
+            for key, label in NETWORK_SIZES.items():
+                varied = group == "observers" and key.replace(".", "_") in design.vary
+                try:
+                    if not varied:
+                        yield f"{name_of(name)}: {label}", look_up(settings, f"{group}.{name}.{key}")
+                except (KeyError, TypeError):  # hr, lr and linear observers have no such size
+                    continue
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_text, value))
+    return "whole images" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,50 @@
+"""A step: one call of one stage, named by what it computes, so that studies share equal work."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from dprime.core.digest import digest
+from dprime.errors import DprimeError
+from dprime.io.records import Settings
+from dprime.workflow.fingerprint import fingerprint, modules_named
+
+MOST_SHARDS = 2000
+
+
+@dataclass(eq=False)
+class Step:
+    stage: str  # the folder of its rule's outputs
+    function: str  # module:function, under dprime.workflow.jobs
+    slug: str
+    title: str
+    settings: Settings
+    inputs: dict[str, "Step | list[Step]"]
+    batch: str  # steps of one stage and one batch may share a job
+
+    def __post_init__(self) -> None:
+        if (shards := sum(step.stage == "backgrounds" for step in self.upstream())) > MOST_SHARDS:
+            raise DprimeError(
+                f"'{self.title}' needs {shards:,} shards of backgrounds, and the limit is {MOST_SHARDS:,}. "
+                "Ask for fewer images, or raise 'jobs.shard_images'."
+            )
+
+    @cached_property
+    def modules(self) -> list[str]:
+        """Where its code starts."""
+        return sorted({f"dprime.workflow.jobs.{self.function.partition(':')[0]}", *modules_named(self.settings)})
+
+    @cached_property
+    def code(self) -> str:
+        return fingerprint(self.modules)
+
+    @cached_property
+    def name(self) -> str:
+        """By its settings, its code and its inputs. The slug is only for people, and becomes part of a path."""
+        slug = re.sub(r"[^a-z0-9_-]+", "_", self.slug.lower())[:100]
+        return f"{slug}-{digest([self.function, self.settings, self.code, [step.name for step in self.upstream()]])}"
+
+    def upstream(self) -> Iterator["Step"]:
+        for steps in self.inputs.values():
+            yield from steps if isinstance(steps, list) else [steps]

@@ -1,0 +1,91 @@
+"""The steps of a whole study: its conditions' chains, its tables and its figures."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from dprime.core.digest import digest
+from dprime.io.records import Settings
+from dprime.report.figures.catalogue import Figure, figures_of
+from dprime.workflow.chain import Chain, describe
+from dprime.workflow.conditions import Condition, conditions
+from dprime.workflow.config.schema import Config
+from dprime.workflow.file_studies import is_own_study, plan_own_study
+from dprime.workflow.limits import check_limits, check_search_limits
+from dprime.workflow.search_chain import SearchChain
+from dprime.workflow.steps import Step
+
+
+@dataclass
+class Study:
+    tables: Step
+    figures: dict[Figure, Step]
+
+
+def plan_study(config: Config, study: str) -> Study:
+    if is_own_study(config, study):
+        return Study(*plan_own_study(config, study))
+    found = conditions(config, study)
+    for condition in found:
+        (check_search_limits if condition.is_search else check_limits)(condition)
+    chain_of = SearchChain if found[0].is_search else Chain
+    by_version: dict[str, list[Chain]] = defaultdict(list)
+    for repeat in range(found[0].settings["repeats"]):
+        for chain in (chain_of(condition, repeat) for condition in found):
+            by_version[digest([chain.condition.images, chain.condition.image_variables, repeat])].append(chain)
+
+    has_thresholds = any(each.settings["observers_trained_on"] == "hr" and not each.is_search for each in found)
+    rows: list[Settings] = []
+    steps: dict[str, Step] = {}
+    for chains in by_version.values():
+        columns = {_column(chain.condition): (chain.condition.observer, _observer(chain, chains)) for chain in chains}
+        for chain in chains:
+            condition, column = chain.condition, _column(chain.condition)
+            made = {"images": chains[0].images, "restorer": chains[0].restorer, "observer": columns[column][1]}
+            own = {key: step for key, step in made.items() if step} | {"scores": chains[0].scores(columns, column)}
+            if has_thresholds and chain.teacher.condition.images == "hr":
+                own["threshold"] = chain.teacher.validation_scores(columns[column][1])
+            steps |= {step.name: step for step in own.values()}
+            rows.append(
+                {key: getattr(condition, key) for key in ("images", "observer", "variables", "image_variables")}
+                | {
+                    "repeat": chain.repeat,
+                    "column": column,
+                    "steps": {key: step.name for key, step in own.items()},
+                }
+            )
+
+    first = chain_of(found[0], 0)
+    settings = {"study": study, "task": first.version, "rows": rows}
+    settings |= {key: found[0].settings[key] for key in ("margin", "false_alarm_rate")}
+    tables = Step("studies", "tables:tabulate_study", study, study, settings, {"results": list(steps.values())}, study)
+    steps[tables.name] = tables
+    figures = {}
+    for figure in figures_of(study, found[0].settings, {name for each in found for name in each.variables}):
+        inputs = [step for step in steps.values() if step.stage in figure.needs]
+        drawn = settings | {"draw": f"dprime.report.{figure.draw}", "observers": found[0].observers}
+        figures[figure] = Step(
+            "figures",
+            "figures:draw_figure",
+            figure.name,
+            figure.name,
+            drawn,
+            {"results": inputs},
+            f"{study}/{figure.needs}",
+        )
+    return Study(tables, figures)
+
+
+def _column(condition: Condition) -> str:
+    own = {key: value for key, value in condition.variables.items() if key not in condition.image_variables}
+    return describe(condition.observer, own)
+
+
+def _observer(chain: Chain, same_images: list[Chain]) -> Step:
+    condition = chain.condition
+    linear = None
+    if condition.linear_observer:
+        names = {name for other in same_images if (name := other.condition.linear_observer)}
+        linear = chain.teacher.linear_observers(list(names))
+    if "training" in condition.observers[condition.observer] or linear is None:
+        return chain.teacher.network_observer(linear)
+    return linear

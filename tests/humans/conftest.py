@@ -1,0 +1,114 @@
+"""Scripted readers. They are for tests alone: the project holds no human's answers."""
+
+import io
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from dprime.cli.read import read
+from dprime.humans.server import create_app
+from dprime.humans.study import ReaderStudy
+
+SITTING = {"display": "Test panel", "ruler_mm": 100, "distance_cm": 60, "screen": [1920, 1080], "pixel_ratio": 1}
+
+
+@pytest.fixture
+def make_study(tmp_path, monkeypatch):
+    """Noise with a bright square, in two versions. An image's corner tells a test its version and its number."""
+    monkeypatch.chdir(tmp_path)
+    images = np.random.default_rng(0).normal(100, 5, (2, 2, 16, 24, 40)).astype(np.float32)
+    images[1] = images[1].mean((-1, -2), keepdims=True)  # a smooth version would compress better
+    images[:, 1, :, 10:14, 18:22] += 40
+    images[..., 0, 0], images[..., 0, 1] = np.arange(2)[:, None, None], np.arange(32).reshape(2, 16)
+    paths = [[f"{version}{label}.npy" for version in (0, 1)] for label in (0, 1)]
+    for version, label in np.ndindex(2, 2):
+        np.save(paths[label][version], images[version, label])
+
+    def make(name="squares", **design):
+        design = {"cases": 8, "practice": 2, "window": (0, 255), "images": ["sharp", "smooth"]} | design
+        read(name, absent=paths[0], present=paths[1], case_axis=0, prepare=True, **design)
+        return ReaderStudy(tmp_path / "readings" / name)
+
+    make.images = images
+    return make
+
+
+class Script:
+    """A reader who talks to the server as the page does, without a browser."""
+
+    def __init__(self, study, name="R1", app=None):
+        self.client, self.who = (app or create_app(study)).test_client(), {"study": study.identity, "reader": name}
+        self.state = self.post("/sitting", **SITTING).json
+        self.sides = range(1 + (study.method == "2afc"))
+
+    def post(self, path, origin="http://localhost", **body):
+        return self.client.post(path, json=self.who | body, headers={"Origin": origin} if origin else {})
+
+    def get(self, side=0, **query):
+        return self.client.get("/image", query_string=self.who | {"trial": self.state["trial"], "side": side} | query)
+
+    def look(self):
+        return [np.asarray(Image.open(io.BytesIO(self.get(side).data))) for side in self.sides]
+
+    def answer(self, choice=1, **more):
+        given = {"trial": self.state["trial"], "confidence": 2, "click": None, "seconds": 1.5, "in_view": True}
+        response = self.post("/answer", choice=int(choice), **(given | more))
+        self.state = response.json if response.status_code == 200 else self.state
+        return response
+
+
+@pytest.fixture(scope="session")
+def script():
+    return Script
+
+
+@pytest.fixture
+def serve():
+    """Starts `dprime read` as a process of its own, and gives it with its address."""
+    started = []
+
+    def start(folder, port=0):
+        code = "import sys, typer; from dprime.cli.read import read; typer.run(read)"
+        command = [sys.executable, "-c", code, f"{folder}/", "--port", str(port)]
+        started.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return process, next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The program's path."""
+    pytest.importorskip("playwright")
+    return shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("no Chromium is on PATH")
+
+
+@pytest.fixture
+def open_page(chromium):
+    from playwright.sync_api import sync_playwright
+
+    errors = []
+
+    def open_(address, name, scale=1):
+        """Signed in, at the instructions."""
+        options = [f"--force-device-scale-factor={scale}", "--window-size=1280,900"]
+        page = playwright.chromium.launch(executable_path=chromium, args=options).new_page(no_viewport=True)
+        page.on("pageerror", errors.append)
+        page.goto(address)
+        for field, value in {"reader": name, "display": "Test panel", "ruler_mm": "100", "distance_cm": "60"}.items():
+            page.fill(f"[name={field}]", value)
+        page.click("button")
+        page.wait_for_selector("#instructions")
+        return page
+
+    with sync_playwright() as playwright:
+        yield open_
+    assert not errors

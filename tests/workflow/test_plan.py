@@ -1,0 +1,176 @@
+import ast
+import re
+import shutil
+import sys
+
+import pytest
+
+from dprime.core.nested import nested
+from dprime.core.registry import KINDS
+from dprime.paths import PACKAGE, PIPELINE
+from dprime.workflow import fingerprint
+from dprime.workflow.conditions import conditions
+from dprime.workflow.config.load import load_config, read_yaml
+from dprime.workflow.plan import Plan
+from dprime.workflow.steps import Step
+
+FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
+FROM_NETWORK_OBSERVERS = {"network_observers", "scores", "studies", "figures"}
+
+
+def steps(**settings):
+    return {step.name: step for job in Plan(load_config(FIRST_PAPER | settings)).jobs.values() for step in job.steps}
+
+
+def new_stages(key, value):
+    before = steps()
+    return {step.stage for name, step in steps(**nested(key, value)).items() if name not in before}
+
+
+def test_the_paper_preset_has_the_printed_sizes():
+    config = load_config({"preset": "paper"})
+    length, depth, capacity = (conditions(config, study) for study in config.studies[:3])
+    assert [len(length), len(depth), len(capacity)] == [5 * 4 * 3, (1 + 7) * 2, 3 * 4 * 5]
+    first, second, third = (study[-1].settings for study in (length, depth, capacity))
+
+    def sizes(network):
+        return network["training"]["images"], network["training"]["validation_images"]
+
+    assert [sizes(each["restorers"]["srcnn"]) for each in (first, second, third)] == [
+        (5000, 625),
+        (15_000, 3000),
+        (40_000, 4000),
+    ]
+    assert [sizes(first["restorers"]["srgan"]), sizes(first["observers"]["resnet"])] == [
+        (20_000, 2000),
+        (100_000, 8000),
+    ]
+    srcnn = third["restorers"]["srcnn"]["training"]
+    assert (srcnn["steps"] * srcnn["batch"] / srcnn["images"], srcnn["learning_rate"]) == (1000, 5e-5)
+    assert (first["linear_training"]["images"], first["linear_training"]["mean_difference"]) == (
+        1_000_000,
+        "independent",
+    )
+    assert [(task["test_images"], task["crop"]) for task in map(first["tasks"].get, ("rayleigh", "calcification"))] == [
+        (40_000, 64),
+        (40_000, 128),
+    ]
+
+
+def test_studies_share_equal_work():
+    length, depth = (steps(studies=[study]) for study in ("signal_length", "network_depth"))
+    shared = [length[name].slug for name in length.keys() & depth.keys() if length[name].stage == "linear_observers"]
+    assert sorted(shared) == ["rayleigh7_cho_rho_on_lr", "rayleigh7_cho_rho_on_srcnn"]
+
+
+def test_one_more_length_leaves_the_other_lengths_jobs_alone():
+    before, after = (
+        Plan(load_config(nested("designs.signal_length.vary.signal_length", lengths)))
+        for lengths in ([5, 7], [5, 6, 7])
+    )
+    new = [
+        job for name, job in after.jobs.items() if name not in before.jobs and job.stage not in ("studies", "figures")
+    ]
+    assert new and all(step.slug.startswith("rayleigh6") for job in new for step in job.steps)
+    assert all(before.steps(name) == after.steps(name) for name in before.jobs.keys() & after.jobs.keys())
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "stages"),
+    [
+        ("margin", 0.1, set()),
+        ("observers.resnet.filters", 8, {"network_observers", "scores"}),
+        ("restorers.srgan.blocks", 3, {"restorers", "restored", "linear_observers", "network_observers", "scores"}),
+    ],
+)
+def test_a_setting_renews_only_what_depends_on_it(key, value, stages):
+    assert new_stages(key, value) == stages | {"studies", "figures"}
+
+
+def test_a_changed_file_of_clusters_renews_its_images(tmp_path):
+    names = []
+    for content in (b"one", b"two"):
+        (tmp_path / "MaskMC.mat").write_bytes(content)
+        names.append(steps(**nested("tasks.calcification.signal.file", str(tmp_path / "MaskMC.mat"))))
+    changed = [step for name, step in names[1].items() if name not in names[0] and step.stage == "measured"]
+    assert [step.slug for step in changed] == ["calcification_hr", "calcification_lr"]
+
+
+def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
+    found = conditions(load_config({}), "network_depth")
+    assert [each.variables for each in found if each.images == "lr"] == [{}, {}]
+    assert sorted({each.variables["layers"] for each in found if each.images == "srcnn"}) == [2, 3, 6, 8]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "stages"),
+    [
+        ("observers/moments.py", "# Symmetric,", "# It is symmetric,", set()),
+        ("observers/moments.py", "The mean and covariance", "Moments", set()),
+        ("core/figure_style.py", "dpi=160", "dpi=200", {"figures"}),
+        ("observers/resnet.py", "peaks.amax", "peaks.amin", FROM_NETWORK_OBSERVERS),
+        (
+            "objects/harmonics.py",
+            "CORE = 32",
+            "CORE = 24",
+            {"backgrounds", "measured", "restorers", "restored", "linear_observers", *FROM_NETWORK_OBSERVERS},
+        ),
+    ],
+)
+def test_edited_science_renews_what_depends_on_it_and_a_comment_does_not(file, old, new, stages, tmp_path, monkeypatch):
+    before = steps()
+    copy = shutil.copytree(PACKAGE, tmp_path / "dprime")
+    assert old in (copy / file).read_text()
+    (copy / file).write_text((copy / file).read_text().replace(old, new))
+    monkeypatch.setattr(fingerprint, "PACKAGE", copy)
+    monkeypatch.setattr(fingerprint, "_read", fingerprint.cache(fingerprint._read.__wrapped__))
+    assert {step.stage for name, step in steps().items() if name not in before} == stages
+
+
+def test_steps_of_one_batch_share_a_job_only_if_no_two_jobs_then_wait_for_each_other():
+    def step(stage, slug, *inputs):
+        return Step(stage, "backgrounds:draw_backgrounds", slug, slug, {}, {"inputs": list(inputs)}, "one batch")
+
+    first = step("measured", "first")
+    second = step("measured", "second", first)
+    plan = Plan(load_config({"studies": ["network_depth"]}))
+    plan._pack([last := step("measured", "../Last", step("restorers", "between", second))])
+    assert plan.receipt(first) == plan.receipt(second) != plan.receipt(last) and last.name.startswith("_last-")
+
+
+def test_mask_rcnn_alone_has_a_gpu_to_itself():
+    plan = Plan(load_config({"preset": "gpu"}))
+    heavy = [name for name, job in plan.jobs.items() if job.stage not in ("studies", "figures")]
+    steps = [step for name in heavy for step in plan.steps(name)]
+    assert {(step["whole_gpu"], "mask_rcnn" in step["name"]) for step in steps} == {(True, True), (False, False)}
+
+
+def test_the_conda_environment_lists_all_that_jobs_import():
+    scripts = [ast.parse(path.read_bytes()) for path in PIPELINE.glob("workflow/scripts/*.py")]
+    pending = [node.module for tree in scripts for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    pending = [name for name in pending if name.startswith("dprime")]
+    folders = ("workflow/jobs", "report/figures", "report/papers")
+    pending += [
+        f"dprime.{top.replace('/', '.')}.{path.stem}" for top in folders for path in PACKAGE.glob(f"{top}/[!_]*.py")
+    ]
+    pending += [target.partition(":")[0] for target in KINDS.values()]
+    seen, imported = set(), set()
+    while pending:
+        if (module := pending.pop()) not in seen:
+            seen.add(module)
+            pending += fingerprint._read(module)[1]
+            imported |= set(
+                re.findall(r"^ *(?:import (\w+)|from (\w+)\S* import)", fingerprint._file(module).read_text(), re.M)
+            )
+    names = {
+        "PIL": "pillow",
+        "bs4": "beautifulsoup4",
+        "pydantic_core": "pydantic",
+        "torch": "pytorch",
+        "yaml": "pyyaml",
+    }
+    needed = {
+        names.get(name, name).lower() for name in {*map("".join, imported)} - {*sys.stdlib_module_names, "dprime"}
+    }
+    listed = {re.split("=|-base", line)[0] for line in read_yaml(PIPELINE / "envs/dprime.yaml")["dependencies"]}
+    assert {"pytorch", "zarr", "filelock"} <= needed <= listed
