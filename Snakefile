@@ -22,7 +22,7 @@ rule all:
         rules.merge_tables.output,
         expand(rules.publish_figure.output, name=PLAN.figures),
         [PLAN.stamp(part) for part in ("tables", "figures")],
-        [PLAN.receipt(job) for job in PLAN.jobs.values()],
+        PLAN.outputs(list(PLAN.steps.values())),
     message:
         "Finish"
 

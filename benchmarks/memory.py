@@ -9,8 +9,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from dprime.workflow.config.load import load_config
+from dprime.workflow.logs import logged
 from dprime.workflow.plan import Plan
-from dprime.workflow.runtime import run_steps
+from dprime.workflow.runtime import Job, compute
 
 IMAGES = 1000  # four chunks, so that the smaller run too has reached its steady state
 
@@ -30,12 +31,13 @@ def settings(images: int) -> dict:
         "restorers": {"srcnn": {"training": training}},
         "observers": {"resnet": {"training": training}},
         "search_observers": {"convnet": {"training": training}},
-        "jobs": {"steps_per_job": 1, "shard_images": images, "stored_training_backgrounds": images},
+        "jobs": {"shard_images": images, "stored_training_backgrounds": images},
     }
 
 
-def peak_mb(steps: list[dict], receipt: str) -> float:
-    run_steps(steps, receipt=receipt, log="job.log", title=steps[0]["name"])
+def peak_mb(job: Job) -> float:
+    with logged("job.log", job.title):
+        compute(job)
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
@@ -43,10 +45,10 @@ def peaks(images: int) -> dict[str, float]:
     """The highest of each kind of step, each in a process of its own."""
     plan, found = Plan(load_config(settings(images))), {}
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for name, job in plan.jobs.items():
+        for name, step in plan.steps.items():
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                peak = process.submit(peak_mb, plan.steps(name), plan.receipt(job)).result()
-            kind = job.steps[0].function.partition(":")[2]
+                peak = process.submit(peak_mb, plan.job(name)).result()
+            kind = step.function.partition(":")[2]
             found[kind] = max(found.get(kind, 0), peak)
     return found
 

@@ -9,20 +9,20 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import pandas as pd
+from dprime.io.manifest import read_manifest
 
 
 def account(results, wall, cores):
     """A job has `threads` of the cores. Overhead is Snakemake, starting Python, imports, checksums and idle cores."""
     threads = json.loads((results / "provenance.json").read_bytes())["config"]["jobs"]["threads"]
     inside = Counter()
-    for seal in results.glob("work/steps/*/*.json"):
-        stage = seal.parent.name
-        inside[stage] += json.loads(seal.read_bytes())["seconds"] * (1 if stage in ("studies", "figures") else threads)
-    jobs = pd.concat(pd.read_csv(file, sep="\t") for file in results.glob("benchmarks/**/*.tsv"))
+    jobs = {file.parent: read_manifest(file.parent) for file in results.glob("work/*/*/manifest.json")}
+    for folder, manifest in jobs.items():
+        stage = folder.parent.name
+        inside[stage] += manifest.seconds * (1 if stage in ("studies", "figures") else threads)
     disk = sum(file.stat().st_size for file in results.rglob("*") if file.is_file())
     print(f"{wall:.0f} s on {cores} cores; {len(jobs)} jobs; {disk / 1e9:.1f} GB of disk")
-    print(f"The largest job took {pd.to_numeric(jobs['max_rss'], errors='coerce').max():.0f} MB")
+    print(f"The largest job took {max(manifest.peak_mb for manifest in jobs.values())} MB")
     print("Core seconds in the stages:", ", ".join(f"{stage} {seconds:.0f}" for stage, seconds in inside.most_common()))
     print(f"Overhead: {1 - inside.total() / (wall * cores):.0%} of the run's core seconds")
 

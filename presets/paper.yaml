@@ -137,4 +137,4 @@ designs:
             stages: [{layers: heads, steps: 4680, learning_rate: 0.001}, {layers: all, steps: 4680, learning_rate: 0.001}] # 20 epochs each
             validate_every: 234
 
-jobs: {threads: 4, memory_mb: 16000, minutes: 360, steps_per_job: 1, shard_images: 10000, stored_training_backgrounds: 0}
+jobs: {threads: 4, memory_mb: 16000, minutes: 360, per_gpu: 1, shard_images: 10000, stored_training_backgrounds: 0}

@@ -115,4 +115,4 @@ designs:
   search_breast:
     observers: [cho, convnet]
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 20, steps_per_job: 8, shard_images: 4000, stored_training_backgrounds: 16000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 4000, stored_training_backgrounds: 16000}

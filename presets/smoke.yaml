@@ -104,4 +104,4 @@ designs:
   search_breast:
     observers: [cho, convnet]
 
-jobs: {threads: 1, memory_mb: 1500, minutes: 5, steps_per_job: 8, shard_images: 1000, stored_training_backgrounds: 1000}
+jobs: {threads: 1, memory_mb: 1500, minutes: 5, per_gpu: 2, shard_images: 1000, stored_training_backgrounds: 1000}

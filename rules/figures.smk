@@ -1,20 +1,30 @@
-# Figures that share their inputs, in one job.
-use rule draw_backgrounds as draw_figures with:
-    wildcard_constraints:
-        stage="figures",
+rule draw_figures:
+    """Those of a study's figures that have the same inputs."""
+    input:
+        results=made_for("results"),
+    output:
+        figures=directory(f"{WORK}/figures/{{name}}"),
+    log:
+        f"{RESULTS}/logs/figures/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
     threads: 1
     resources:
         mem_mb=growing(2000),
         runtime=growing(20),
+    params:
+        job=planned_job,
     message:
-        "Draw {params.title}"
+        "Draw {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"
 
 
 rule publish_figure:
     """One figure, under the name that users ask for."""
     input:
         PLAN.stamp("figures"),
-        lambda wildcards: PLAN.receipt(PLAN.figures[wildcards.name]),
+        drawn=lambda wildcards: PLAN.outputs(PLAN.figures[wildcards.name])[0],
     output:
         png=report(
             f"{RESULTS}/figures/{{name}}.png",
@@ -24,8 +34,6 @@ rule publish_figure:
         pdf=f"{RESULTS}/figures/{{name}}.pdf",
     log:
         f"{RESULTS}/logs/publish_figure/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/publish_figure/{{name}}.tsv"
     wildcard_constraints:
         name="|".join(PLAN.figures),
     localrule: True
@@ -35,8 +43,6 @@ rule publish_figure:
     resources:
         mem_mb=100,
         runtime=1,
-    params:
-        folder=lambda wildcards: PLAN.folder(PLAN.figures[wildcards.name]),
     message:
         "Publish {output.png}"
     script:

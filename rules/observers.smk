@@ -1,22 +1,76 @@
-# Moments of the training images, and the Hotelling templates from them.
-use rule draw_backgrounds as train_linear_observers with:
-    wildcard_constraints:
-        stage="linear_observers",
+rule train_linear_observers:
+    """The templates of all linear observers of one version and, outside search, their scores of its test cases."""
+    input:
+        backgrounds=made_for("backgrounds"),
+        images=made_for("images"),
+        restorer=made_for("restorer"),
+    output:
+        observers=directory(f"{WORK}/linear_observers/{{name}}"),
+    log:
+        f"{RESULTS}/logs/linear_observers/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=1,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
     message:
-        "Fit {params.title}"
+        "Fit {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"
 
 
-# An observer that is a network.
-use rule draw_backgrounds as train_network_observer with:
-    wildcard_constraints:
-        stage="network_observers",
+rule train_network_observer:
+    """A network observer's weights and, outside search, its scores of the test cases. It may start as a template."""
+    input:
+        backgrounds=made_for("backgrounds"),
+        images=made_for("images"),
+        restorer=made_for("restorer"),
+        start=made_for("start"),
+    output:
+        observer=directory(f"{WORK}/network_observers/{{name}}"),
+    log:
+        f"{RESULTS}/logs/network_observers/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=1,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
     message:
-        "Train {params.title}"
+        "Train {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"
 
 
-# One score for each test case, from each observer.
-use rule draw_backgrounds as score_images with:
-    wildcard_constraints:
-        stage="scores",
+rule score_images:
+    """Scores of a search task, or from observers that were trained on another version of the images."""
+    input:
+        backgrounds=made_for("backgrounds"),
+        images=made_for("images"),
+        restorer=made_for("restorer"),
+        observer=made_for("observer"),
+        observers=made_for("observers"),
+    output:
+        scores=directory(f"{WORK}/scores/{{name}}"),
+    log:
+        f"{RESULTS}/logs/scores/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=1,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
     message:
-        "Score {params.title}"
+        "Score {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"

@@ -1,15 +1,9 @@
-# Backgrounds, stored once for all studies. The other rules that compute steps are copies of this one.
 rule draw_backgrounds:
-    input:
-        job_inputs,
+    """One shard of backgrounds, stored once for all studies."""
     output:
-        f"{WORK}/jobs/{{stage}}/{{name}}.json",
+        store=directory(f"{WORK}/backgrounds/{{name}}.zarr"),
     log:
-        f"{RESULTS}/logs/{{stage}}/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/{{stage}}/{{name}}.tsv"
-    wildcard_constraints:
-        stage="backgrounds",
+        f"{RESULTS}/logs/backgrounds/{{name}}.log",
     conda:
         "../envs/dprime.yaml"
     threads: JOBS.threads
@@ -18,9 +12,8 @@ rule draw_backgrounds:
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:
-        steps=job_steps,
-        title=job_title,
+        job=planned_job,
     message:
-        "Draw {params.title}"
+        "Draw {params.job[title]}"
     script:
-        "../workflow/scripts/run_steps.py"
+        "../workflow/scripts/compute_step.py"

@@ -1,7 +1,7 @@
-# The settings become a plan of jobs. Every rule finds its job there, by the wildcard `name`.
+# The settings become a plan of steps. Every rule finds its step there, by the wildcard `name`.
 
 import sys
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
 
 from dprime.workflow.config.load import load_config, user_settings
@@ -11,8 +11,7 @@ from dprime.workflow.plan import Plan
 from dprime.workflow.report_content import report_content
 from dprime.report.terminal import print_summary
 from dprime.io.result_tables import TABLES
-from dprime.workflow.orders import announce
-from dprime.workflow.run import begin, void_receipts
+from dprime.workflow.run import begin, earlier_work
 
 try:
     SETTINGS = config
@@ -22,39 +21,30 @@ try:
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
 
-if workflow.is_main_process:
-    try:
-        void_receipts(PLAN)
-    except (DprimeError, OSError) as error:
-        sys.exit(f"Error: {error}")
+if workflow.is_main_process and (notice := earlier_work(PLAN)):
+    print(notice, file=sys.stderr)
 
 RESULTS, WORK, JOBS = PLAN.results, PLAN.work, PLAN.config.jobs
+images_of, weights_of = PLAN.images_of, PLAN.weights_of  # for the rules of a workflow that imports this one
 
 
 wildcard_constraints:
     name=r"[a-z0-9_-]+",
 
 
-@cache
-def announce_run():
-    """Snakemake says what is forced only once it builds the graph, and runs no handler of a module."""
-    if workflow.is_main_process:
-        asked = workflow.dag_settings
-        forced = [*asked.forcerun, *(asked.targets if asked.forcetargets else ())]
-        announce(asked.forceall, forced, on_cluster=not workflow.local_exec)
+def made_for(role):
+    """An input function: the outputs of the steps that a job reads in this role. Not every job has every role."""
+    return lambda wildcards: PLAN.outputs(PLAN.step(wildcards.name).inputs.get(role, []))
 
 
-def job_inputs(wildcards):
-    announce_run()
-    return PLAN.inputs(wildcards.name)
+def planned_job(wildcards, output):
+    """Snakemake does not watch a parameter that takes `output`. It need not: a step's name holds all that matters."""
+    return asdict(PLAN.job(wildcards.name))
 
 
-def job_steps(wildcards):
-    return PLAN.steps(wildcards.name)
-
-
-def job_title(wildcards):
-    return PLAN.job(wildcards.name).title
+def gpus_to_redraw_images(wildcards):
+    """Search images are not stored, so they are drawn again on the kind of device that scored them."""
+    return int("search" in PLAN.step(wildcards.name).settings)
 
 
 def growing(request):
@@ -73,7 +63,7 @@ def ask_for_one_gpu_only():
 def begin_run():
     names = {job.wildcards_dict.get("name") for job in workflow.dag.needrun_jobs()}
     try:
-        begin(PLAN, names & PLAN.jobs.keys())
+        begin(PLAN, names & PLAN.steps.keys())
     except (DprimeError, OSError) as error:
         sys.exit(f"Error: {error}")
 

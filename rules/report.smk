@@ -14,7 +14,7 @@ rule withdraw_outdated:
         runtime=1,
     params:
         files=lambda wildcards: PLAN.shown(wildcards.part),
-        work=lambda wildcards: PLAN.names(wildcards.part),
+        work=lambda wildcards: sorted(PLAN.names(wildcards.part)),
     message:
         "Withdraw any {wildcards.part} of other settings"
     script:
@@ -31,8 +31,6 @@ rule write_report:
         f"{RESULTS}/provenance.json",
     log:
         f"{RESULTS}/logs/write_report.log",
-    benchmark:
-        f"{RESULTS}/benchmarks/write_report.tsv"
     localrule: True
     conda:
         "../envs/dprime.yaml"

@@ -1,14 +1,50 @@
-# A super-resolution network.
-use rule draw_backgrounds as train_restorer with:
-    wildcard_constraints:
-        stage="restorers",
+rule train_restorer:
+    """A restorer, trained or fitted where it needs that. One that is trained for detection has another as its start."""
+    input:
+        backgrounds=made_for("backgrounds"),
+        hr=made_for("hr"),
+        start=made_for("start"),
+    output:
+        weights=f"{WORK}/restorers/{{name}}/weights.pt",
+        record=f"{WORK}/restorers/{{name}}/record.json",
+        manifest=f"{WORK}/restorers/{{name}}/manifest.json",
+    log:
+        f"{RESULTS}/logs/restorers/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=1,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
     message:
-        "Train {params.title}"
+        "Train {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"
 
 
-# The lr images, through a trained network.
-use rule draw_backgrounds as restore_images with:
-    wildcard_constraints:
-        stage="restored",
+rule restore_images:
+    """The lr images, simulated again from their backgrounds and put through a restorer."""
+    input:
+        backgrounds=made_for("backgrounds"),
+        hr=made_for("hr"),
+        restorer=made_for("restorer"),
+    output:
+        store=directory(f"{WORK}/restored/{{name}}.zarr"),
+    log:
+        f"{RESULTS}/logs/restored/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=1,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
     message:
-        "Restore {params.title}"
+        "Restore {params.job[title]}"
+    script:
+        "../workflow/scripts/compute_step.py"

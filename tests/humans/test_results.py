@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from in_process import compute
 from PIL import Image
 
 from dprime.cli.read import read
@@ -20,7 +21,6 @@ from dprime.humans.server import create_app
 from dprime.humans.study import ReaderStudy
 from dprime.workflow.config.load import load_config
 from dprime.workflow.plan import Plan
-from dprime.workflow.runtime import Job
 
 SEARCH = {
     "preset": "smoke",
@@ -41,11 +41,7 @@ SEARCH = {
 def tabulate(settings):
     """The steps behind the first study's tables, in this process."""
     Path("dprime.yaml").write_text(yaml.safe_dump(settings))
-    plan = Plan(load_config(settings))
-    steps = {step["name"]: step for name in plan.jobs for step in plan.steps(name)}
-    for step in plan.order:
-        if step.stage != "figures":
-            Job(Path(plan.work)).finish(steps[step.name])
+    plan = compute(settings)
     folder = Path(plan.folder(next(iter(plan.studies.values())).tables))
     return {file.stem: pd.read_csv(file) for file in folder.glob("*.csv")}
 

@@ -8,7 +8,6 @@ import zarr
 from dprime.errors import DprimeError
 from dprime.io.store import Store, create_store
 from dprime.training.weights import load_network
-from dprime.workflow.kept import verified_seal
 
 IMAGES = np.random.default_rng(0).normal(size=(300, 4, 4)).astype(np.float32)
 
@@ -66,6 +65,6 @@ def test_what_format_1_wrote_is_still_read():
     folder = Path(__file__).parents[1] / "data/format_1"
     store = Store(folder / "store")
     np.testing.assert_array_equal(store.read("test"), np.arange(20).reshape(5, 2, 2) / 4)
-    assert store.settings == {"seed": 3} and len(verified_seal(folder / "store")["files"]) == 4
+    assert store.settings == {"seed": 3}
     network = load_network(folder / "network", torch.device("cpu"))
     assert network(torch.tensor([0.0, 1, 4]).expand(1, 3, 3)).item() == pytest.approx(-1.3115, abs=1e-3)

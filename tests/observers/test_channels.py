@@ -6,11 +6,12 @@ from scipy.special import eval_laguerre
 from dprime.io.records import read_record
 from dprime.observers.channels import View, channel_width, difference_of_gaussians, laguerre_gauss, matched
 from dprime.observers.hotelling import SecondOrder, channelised
+from dprime.observers.linear_files import load_linear_observer
 from dprime.observers.scoring import alternating_roc, score_cases
 from dprime.observers.settings import NPWE
 from dprime.simulation.frequencies import frequency_response
 from dprime.simulation.images import Version
-from dprime.workflow.jobs.linear_observers import load_linear_observer, train_linear_observers
+from dprime.workflow.jobs.linear_observers import fit_linear_observers
 
 
 def test_laguerre_gauss_channels_are_orthonormal_and_follow_their_formula():
@@ -54,7 +55,6 @@ def test_simulated_images_get_every_observer(tmp_path, monkeypatch, make_task):
         "def pixels(images):\n    return images.reshape(len(images), -1)\n"
     )
     version = Version(make_task(background={"size": 32, "clusters": 10}), "hr", 8)
-    monkeypatch.setattr(Version, "open", lambda *_: version)
     own = {"kind": "python", "options": {}, "internal_noise": 0}
     observers = {
         "hotelling": {"kind": "hotelling"},
@@ -64,7 +64,7 @@ def test_simulated_images_get_every_observer(tmp_path, monkeypatch, make_task):
         "noisy": {"kind": "npw", "internal_noise": 3},
     }
     training = {"images": 1000, "mean_difference": "twins", "twins": 50, "validation_images": 250}
-    train_linear_observers({"observers": observers, "training": training}, tmp_path, backgrounds=[], images=None)
+    fit_linear_observers(version, {"observers": observers, "training": training}, tmp_path)
     loaded = [load_linear_observer(tmp_path, name, torch.device("cpu"))[0] for name in observers]
     hotelling, pixels, npw, match, noisy = (each[:, 0] for each in score_cases(loaded, version.stream("test", 1000)))
     np.testing.assert_allclose(pixels, hotelling, atol=1e-6)

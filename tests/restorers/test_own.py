@@ -385,7 +385,7 @@ def test_a_denoiser_gets_images_with_more_noise_than_hr(prepared):
 
 def test_a_changed_model_reruns_what_depends_on_it_and_a_comment_nothing(net, tmp_path):
     def steps():
-        return {step.name for job in Plan(load_config(settings(NET))).jobs.values() for step in job.steps}
+        return {*Plan(load_config(settings(NET))).steps}
 
     (tmp_path / "blocks.py").write_text("WIDTH = 4")
     (tmp_path / "models.py").write_text(f"from blocks import WIDTH\n{MODELS}")

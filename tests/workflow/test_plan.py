@@ -7,6 +7,7 @@ import pytest
 
 from dprime.core.nested import nested
 from dprime.core.registry import KINDS
+from dprime.errors import DprimeError
 from dprime.paths import PACKAGE, PIPELINE
 from dprime.workflow import fingerprint
 from dprime.workflow.conditions import conditions
@@ -15,11 +16,11 @@ from dprime.workflow.plan import Plan
 from dprime.workflow.steps import Step
 
 FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
-FROM_NETWORK_OBSERVERS = {"network_observers", "scores", "studies", "figures"}
+FROM_NETWORK_OBSERVERS = {"network_observers", "studies", "figures"}
 
 
 def steps(**settings):
-    return {step.name: step for job in Plan(load_config(FIRST_PAPER | settings)).jobs.values() for step in job.steps}
+    return Plan(load_config(FIRST_PAPER | settings)).steps
 
 
 def new_stages(key, value):
@@ -68,19 +69,17 @@ def test_one_more_length_leaves_the_other_lengths_jobs_alone():
         Plan(load_config(nested("designs.signal_length.vary.signal_length", lengths)))
         for lengths in ([5, 7], [5, 6, 7])
     )
-    new = [
-        job for name, job in after.jobs.items() if name not in before.jobs and job.stage not in ("studies", "figures")
-    ]
-    assert new and all(step.slug.startswith("rayleigh6") for job in new for step in job.steps)
-    assert all(before.steps(name) == after.steps(name) for name in before.jobs.keys() & after.jobs.keys())
+    new = [step for name, step in after.steps.items() if name not in before.steps]
+    assert {step.slug[:9] for step in new if step.stage not in ("studies", "figures")} == {"rayleigh6"}
+    assert all(before.job(name).inputs == after.job(name).inputs for name in before.steps.keys() & after.steps.keys())
 
 
 @pytest.mark.parametrize(
     ("key", "value", "stages"),
     [
         ("margin", 0.1, set()),
-        ("observers.resnet.filters", 8, {"network_observers", "scores"}),
-        ("restorers.srgan.blocks", 3, {"restorers", "restored", "linear_observers", "network_observers", "scores"}),
+        ("observers.resnet.filters", 8, {"network_observers"}),
+        ("restorers.srgan.blocks", 3, {"restorers", "restored", "linear_observers", "network_observers"}),
     ],
 )
 def test_a_setting_renews_only_what_depends_on_it(key, value, stages):
@@ -107,6 +106,7 @@ def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
     [
         ("observers/moments.py", "# Symmetric,", "# It is symmetric,", set()),
         ("observers/moments.py", "The mean and covariance", "Moments", set()),
+        ("statistics/roc.py", 'DprimeError(f"', 'DprimeError(f"Sorry. ', set()),
         ("core/figure_style.py", "dpi=160", "dpi=200", {"figures"}),
         ("observers/resnet.py", "peaks.amax", "peaks.amin", FROM_NETWORK_OBSERVERS),
         (
@@ -117,7 +117,7 @@ def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
         ),
     ],
 )
-def test_edited_science_renews_what_depends_on_it_and_a_comment_does_not(file, old, new, stages, tmp_path, monkeypatch):
+def test_edited_science_renews_what_depends_on_it_and_rewording_does_not(file, old, new, stages, tmp_path, monkeypatch):
     before = steps()
     copy = shutil.copytree(PACKAGE, tmp_path / "dprime")
     assert old in (copy / file).read_text()
@@ -127,22 +127,29 @@ def test_edited_science_renews_what_depends_on_it_and_a_comment_does_not(file, o
     assert {step.stage for name, step in steps().items() if name not in before} == stages
 
 
-def test_steps_of_one_batch_share_a_job_only_if_no_two_jobs_then_wait_for_each_other():
-    def step(stage, slug, *inputs):
-        return Step(stage, "backgrounds:draw_backgrounds", slug, slug, {}, {"inputs": list(inputs)}, "one batch")
-
-    first = step("measured", "first")
-    second = step("measured", "second", first)
-    plan = Plan(load_config({"studies": ["network_depth"]}))
-    plan._pack([last := step("measured", "../Last", step("restorers", "between", second))])
-    assert plan.receipt(first) == plan.receipt(second) != plan.receipt(last) and last.name.startswith("_last-")
+def test_a_name_from_the_settings_cannot_leave_its_folder():
+    assert Step("measured", "backgrounds:draw_backgrounds", "../Last", "", {}, {}).name.startswith("_last-")
 
 
-def test_mask_rcnn_alone_has_a_gpu_to_itself():
-    plan = Plan(load_config({"preset": "gpu"}))
-    heavy = [name for name, job in plan.jobs.items() if job.stage not in ("studies", "figures")]
-    steps = [step for name in heavy for step in plan.steps(name)]
-    assert {(step["whole_gpu"], "mask_rcnn" in step["name"]) for step in steps} == {(True, True), (False, False)}
+def test_each_rule_declares_all_that_its_steps_read_and_write():
+    rules = "".join(path.read_text() for path in PIPELINE.glob("rules/*.smk")).split("\nrule ")
+    plan = Plan(load_config({"preset": "smoke", "studies": list(load_config({}).designs)}))
+    for step in plan.steps.values():
+        (rule,) = (rule for rule in rules if f'"{{WORK}}/{step.stage}/' in rule)
+        assert {*step.inputs} <= {*re.findall(r'made_for\("(\w+)"\)', rule)}
+        outputs = re.findall(r'f"\{WORK\}(.*?)"', rule)
+        assert [plan.work + each.replace("{{name}}", step.name) for each in outputs] == plan.outputs(step)
+
+
+def test_a_users_rule_names_one_version_or_is_told_the_choices():
+    plan = Plan(load_config({"studies": ["signal_length"]}))
+    assert re.fullmatch(
+        r".*/restored/rayleigh7_srcnn-\w+.zarr", plan.images_of("signal_length", "srcnn", signal_length=7)
+    )
+    with pytest.raises(DprimeError, match=r"by its variables: .*'signal_length': 7"):
+        plan.weights_of("signal_length", "srcnn")
+    with pytest.raises(DprimeError, match="srcnn"):
+        plan.weights_of("signal_length", "lr")
 
 
 def test_the_conda_environment_lists_all_that_jobs_import():

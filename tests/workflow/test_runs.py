@@ -49,20 +49,21 @@ def configure(dprime, **more):
     return dprime
 
 
-def seals(dprime):
-    """When each finished step was sealed."""
+def finished(dprime):
+    """When each finished step's manifest was written."""
     found = {}
-    for path in dprime.folder.glob("**/work/steps/*/*.json"):
+    for path in dprime.folder.glob("**/work/*/*/manifest.json"):
         with suppress(FileNotFoundError):
-            found[f"{path.parent.name}/{path.stem}"] = path.stat().st_mtime_ns
+            if path.parent.suffix != ".draft":
+                found[f"{path.parents[1].name}/{path.parent.stem}"] = path.stat().st_mtime_ns
     return found
 
 
 def computed(dprime, *arguments, **options):
     """The steps that a command computes, without their hashes."""
-    before = seals(dprime)
+    before = finished(dprime)
     dprime(*arguments, **options)
-    return sorted(name.rpartition("-")[0] for name, date in seals(dprime).items() if before.get(name) != date)
+    return sorted(name.rpartition("-")[0] for name, date in finished(dprime).items() if before.get(name) != date)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +90,7 @@ def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
     unbroken, broken = (configure(install(), **NETWORKS) for _ in range(2))
     unbroken(*RUN)
     chance, kept, log = random.Random(0), {}, broken.folder / "output"
-    counts = sorted(chance.sample(range(1, len(seals(unbroken)) - 2), 6))
+    counts = sorted(chance.sample(range(1, len(finished(unbroken)) - 2), 6))
     # Each point is some time after so many steps have finished, or after a given training's first checkpoint.
     trainings = {"srgan-*/1.pt", "srgan-*/2.pt", "resnet_on_lr-*/1.pt", "resnet_on_srgan-*/2.pt"}
 
@@ -98,7 +99,7 @@ def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
             if list(broken.folder.glob(f"results/smoke/work/checkpoints/*{pattern}")):
                 trainings.remove(pattern)
                 return True
-        return counts and len(seals(broken)) >= counts[0] and counts.pop(0)
+        return counts and len(finished(broken)) >= counts[0] and counts.pop(0)
 
     options = {"environment": {"DPRIME_CHECKPOINT_SECONDS": "0"}, "start_new_session": True}
     with log.open("w") as output:
@@ -112,10 +113,11 @@ def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
             finally:
                 kill(process)
             assert process.returncode == -signal.SIGKILL
-            kept = seals(broken) | kept
+            # Snakemake does not trust the newest, if the kill came before it saw that job end.
+            kept = dict(sorted(finished(broken).items(), key=lambda item: item[1])[:-1]) | kept
     text = log.read_text() + broken(*RUN)
     assert broken.tables() == unbroken.tables()
-    assert seals(broken).items() >= kept.items()  # nothing finished was computed again
+    assert finished(broken).items() >= kept.items()  # nothing finished was computed again
     assert re.search(r"srgan: training goes on from its checkpoint, at step [1-9]", text)
     assert not list(broken.folder.glob("results/smoke/work/checkpoints/*/*.pt"))
 
@@ -123,7 +125,7 @@ def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
 def test_a_live_run_is_not_disturbed_and_the_jobs_that_outlive_one_are_waited_for(original, fresh):
     first = configure(fresh).start(*RUN, start_new_session=True, stderr=subprocess.DEVNULL)
     try:
-        while not list(fresh.folder.glob("results/smoke/work/steps/backgrounds/*")):
+        while not list(fresh.folder.glob("results/smoke/work/backgrounds/*")):
             assert first.poll() is None
             time.sleep(0.01)
         os.killpg(first.pid, signal.SIGSTOP)
@@ -141,9 +143,7 @@ def test_a_live_run_is_not_disturbed_and_the_jobs_that_outlive_one_are_waited_fo
 
 
 def test_forcing_computes_again_and_two_runs_give_the_same_bytes(original, done):
-    assert computed(done, *RUN, "--forceall", "--dry-run") == []
-    assert computed(done, *RUN, "--forcerun", "score_images") == ["scores/rayleigh7_hr", "scores/rayleigh7_lr"]
-    assert len(computed(done, *RUN, "--forceall")) == len(seals(original))
+    assert len(computed(done, *RUN, "--forceall")) == len(finished(original))
     assert done.tables() == original.tables()
     assert "Nothing to be done" in done(*RUN)
 
@@ -151,7 +151,7 @@ def test_forcing_computes_again_and_two_runs_give_the_same_bytes(original, done)
 def test_two_threads_give_the_images_and_the_linear_aucs_of_one(original, fresh):
     configure(fresh, jobs=SMALL["jobs"] | {"threads": 2})(*RUN)
     assert "2 thread(s)" in next(fresh.folder.glob("results/smoke/logs/measured/*.log")).read_text()
-    stores = [sorted(each.folder.glob("results/smoke/work/steps/measured/*/")) for each in (original, fresh)]
+    stores = [sorted(each.folder.glob("results/smoke/work/measured/*/")) for each in (original, fresh)]
     assert len(stores[0]) == 2
     for one, two in zip(*stores, strict=True):
         np.testing.assert_array_equal(Store(one).read("test"), Store(two).read("test"))
@@ -163,7 +163,7 @@ def test_changed_settings_compute_only_what_is_new_and_show_only_what_is_in_forc
     other = {"task": "rayleigh", "images": ["lr"], "observers": ["rho", "cho"], "vary": {"signal_length": [7, 8]}}
     configure(done, studies=["other"], designs={"other": other})
     new = [name for name in computed(done, *RUN) if not name.startswith(("studies", "figures"))]
-    assert new == ["linear_observers/rayleigh8_cho_rho_on_lr", "measured/rayleigh8_lr", "scores/rayleigh8_lr"]
+    assert new == ["linear_observers/rayleigh8_cho_rho_on_lr", "measured/rayleigh8_lr"]
     assert set(done.table("detection")["study"]) == {"other"}
     assert {path.name.partition("_")[0] for path in results.glob("figures/*")} == {"other"}
 
@@ -172,19 +172,40 @@ def test_changed_settings_compute_only_what_is_new_and_show_only_what_is_in_forc
     assert {path.name.partition("_")[0] for path in results.glob("figures/*")} == {"small"}
 
 
-@pytest.mark.parametrize("file", ["measured/*lr*/test/c/0/0/0", "linear_observers/*lr*/templates.npz"])
+@pytest.mark.parametrize("file", ["measured/*lr*/test/c/0/0/0", "linear_observers/*lr*/scores.csv"])
 def test_a_corrupt_file_is_named_when_it_is_read_and_then_computed_afresh(original, done, file):
-    (path,) = done.folder.glob(f"results/smoke/work/steps/{file}")
+    (path,) = done.folder.glob(f"results/smoke/work/{file}")
     path.write_bytes(path.read_bytes()[::-1])
-    output = done(*RUN, "--forcerun", "score_images", status=1)
-    assert re.search(r"Error in .*_lr-\w+ .*corrupt.* Run again, and it will be computed afresh", output)
-    assert [name for name in computed(done, *RUN) if "scores" not in name] == [re.search(r"steps/(.*?)-", str(path))[1]]
+    reader = "train_linear_observers" if "measured" in file else "tabulate_study"
+    output = done(*RUN, "--forcerun", reader, status=1)
+    assert re.search(r"Error in .*_lr-\S+ .*corrupt.* Run again, and it will be computed afresh", output)
+    assert re.search(r"smoke/work/(.*?)-", str(path))[1] in computed(done, *RUN)
     assert done.tables() == original.tables()
 
 
-def test_a_lost_chunk_is_computed_afresh_and_nothing_else_is(original, done):
-    next(done.folder.glob("results/smoke/work/steps/measured/*lr*/test/c/0/0/0")).unlink()
-    assert computed(done, *RUN) == ["measured/rayleigh7_lr"] and done.tables() == original.tables()
+def test_deleting_a_store_reruns_just_it_and_what_follows_as_a_dry_run_says(original, done):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in done.folder.glob("results/**/*")}
+
+    shutil.rmtree(next(done.folder.glob("results/smoke/work/measured/*lr*")))
+    before = files()
+    named = re.findall(r"^(?:Simulate|Fit|Draw|Train|Score|Tabulate) ", done(*RUN, "--dry-run"), re.MULTILINE)
+    assert files() == before
+    steps = computed(done, *RUN)
+    assert len(named) == len(steps) and done.tables() == original.tables()
+    assert [name for name in steps if not name.startswith("figures")] == [
+        "linear_observers/rayleigh7_cho_rho_on_lr",
+        "measured/rayleigh7_lr",
+        "studies/small",
+    ]
+
+
+def test_snakemake_lists_every_store_and_can_delete_them(done):
+    stores = [path.relative_to(done.folder) for path in done.folder.glob("results/**/*.zarr")]
+    summary = done(*RUN, "--summary")
+    assert len(stores) == 5 and all(f"{store}\t" in summary for store in stores)
+    done(*RUN, "--delete-all-output")
+    assert {path.suffix for path in done.folder.glob("results/**/*") if path.is_file()} <= {".log", ".lock"}
 
 
 def on_a_disk(options, script='"$@"'):
@@ -235,8 +256,16 @@ def test_it_is_a_module_of_the_workflow_in_the_docs(original, fresh):
     assert table.read_bytes() == original.tables()["detection.csv"] and not (fresh.folder / "results").exists()
     for script in fresh.site.rglob("*.py"):  # as reinstalling does
         script.touch()
-    assert computed(fresh, "--cores", "2", **SNAKEMAKE) == []
-    assert len(computed(fresh, "--cores", "2", "--forcerun", "dprime_score_images", **SNAKEMAKE)) == 2
+    assert computed(fresh, "--cores", "2", "--rerun-triggers", "input", "mtime", "params", **SNAKEMAKE) == []
+
+
+def test_the_rule_in_the_docs_reads_restored_images_and_weights(fresh):
+    module, rule = re.findall(r"```python\n(.*?)```", (PIPELINE / "docs/clusters.md").read_text(), re.DOTALL)
+    (fresh.folder / "Snakefile").write_text(module + rule)
+    (fresh.folder / "mine.yaml").write_text(json.dumps({"dprime": {"preset": "smoke", "studies": ["network_depth"]}}))
+    steps = computed(fresh, "--cores", "2", "srcnn.txt", **SNAKEMAKE)
+    assert {name.partition("/")[0] for name in steps} == {"backgrounds", "restorers", "restored"}
+    assert re.fullmatch(r"[1-9]\d+ images, from [1-9]\d+ weights\n", (fresh.folder / "srcnn.txt").read_text())
 
 
 def test_jobs_run_in_the_conda_environment(original, fresh):

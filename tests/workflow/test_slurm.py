@@ -25,6 +25,7 @@ SETTINGS = {
     "preset": "smoke",
     "studies": ["small"],
     "designs": {"small": {"task": "rayleigh", "images": ["lr", "srcnn"], "observers": ["cho", "resnet"]}},
+    "observers_trained_on": "hr",
     "linear_training": {"images": 500},
     "jobs": {"shard_images": 500, "stored_training_backgrounds": 500},
 }
@@ -50,7 +51,7 @@ def test_a_study_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch,
     (cluster.folder / "site").mkdir()
     (cluster.folder / "site/config.yaml").write_text(SITE)
     within = ["unshare", "--net", "bash", Path(__file__).with_name("one_node_slurm.sh"), scratch]
-    jobs = Plan(load_config(SETTINGS)).jobs.values()
+    jobs = Plan(load_config(SETTINGS)).steps.values()
     doomed = next(job.name for job in jobs if job.stage == "restorers")
     profiles = ["--profile", "slurm", "--profile", "site"]
     cluster("run", *profiles, within=within, environment={"DOOMED": doomed})

@@ -18,7 +18,9 @@ SMOKE = ("--cores", "2", "--config", "preset=smoke")
 def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fresh):
     output = fresh("run", "results/quick/figures/gabor_channels.pdf", "--profile", "profiles/workstation")
     assert int(re.search(r"resources: mem_mb=\D*(\d+)", output)[1]) < psutil.virtual_memory().total / 1e6
-    assert [path.name for path in (fresh.folder / "results/quick/work/steps").iterdir()] == ["figures"]
+    assert {path.parent.parent.name for path in fresh.folder.glob("results/quick/work/*/*/manifest.json")} == {
+        "figures"
+    }
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 
 
@@ -75,7 +77,7 @@ def test_the_study_in_the_usage_page_runs_with_repeats(fresh):
 @pytest.mark.slow
 def test_the_studies_past_the_papers_reach_the_report(fresh):
     shifts = read_yaml(PIPELINE / "config.yaml")["designs"]["distribution_shift"]["shifts"]
-    fresh("run", *SMOKE, "studies=[task_aware, distribution_shift]", "jobs={steps_per_job: 40}")
+    fresh("run", *SMOKE, "studies=[task_aware, distribution_shift]")
     tradeoffs, alarms = fresh.table("tradeoffs"), fresh.table("false_alarms").query("study == 'distribution_shift'")
     assert set(tradeoffs.query("detection_weight == 1")["against"]) == {"lr", "best_lr", "mse_only"}
     assert alarms["images"].value_counts().to_dict() == dict.fromkeys(["hr", "lr", "srcnn"], 1 + len(shifts))

@@ -2,4 +2,4 @@ from pathlib import Path
 from shutil import copyfile
 
 for kind in ("png", "pdf"):
-    copyfile(Path(snakemake.params.folder, f"figure.{kind}"), snakemake.output[kind])
+    copyfile(Path(snakemake.input.drawn, f"{snakemake.wildcards.name}.{kind}"), snakemake.output[kind])

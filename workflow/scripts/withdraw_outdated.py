@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from dprime.workflow.runtime import logged
+from dprime.workflow.logs import logged
 from dprime.workflow.shown import withdraw
 
 with logged(snakemake.log[0], snakemake.wildcards.part):

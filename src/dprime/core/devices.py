@@ -31,7 +31,7 @@ def best_device() -> torch.device:
 
 @cache
 def gpu_problem() -> str | None:
-    """Why this torch cannot compute on a GPU, if it cannot. It counts a card that is too old for it as available."""
+    """Why this torch cannot compute on a GPU, if it cannot. It counts a GPU that is too old for it as available."""
     if not torch.cuda.is_available():
         return "finds no working driver or device" if torch.version.cuda else "was built without CUDA"
     try:

@@ -78,7 +78,7 @@ def check_picture_name(path: Path) -> None:
         raise DprimeError(f"The plot's name must end in .png, .pdf or .svg, unlike {path}.")
 
 
-def save(figure: Figure, folder: Path, name: str = "figure") -> None:
+def save(figure: Figure, folder: Path, name: str) -> None:
     figure.savefig(folder / f"{name}.png", dpi=160, bbox_inches="tight")
     figure.set_layout_engine("none")  # laid out already
     figure.savefig(folder / f"{name}.pdf", bbox_inches="tight", metadata={"CreationDate": None})

@@ -1,7 +1,6 @@
 """One self-contained HTML page, and the record of how its results were made."""
 
 import base64
-import json
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dprime.core.progress import duration
 from dprime.core.words import name_of
+from dprime.io.manifest import read_manifest
 from dprime.io.records import Settings, write_json
 from dprime.io.result_tables import read_table
 from dprime.report.findings import findings
@@ -41,7 +41,7 @@ def write_report(content: Settings, page: Path) -> None:
         "written": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         "commit": commit(),
         "versions": versions(),
-        "stages": _usage(results, content["jobs"]),
+        "stages": _usage(content["steps"]),
     }
     write_json(results / "provenance.json", provenance | {"config": content["config"], "figures": content["redrawn"]})
     text = environment.get_template("report.html").render(
@@ -57,13 +57,12 @@ def write_report(content: Settings, page: Path) -> None:
     page.write_text(text, encoding="utf-8")
 
 
-def _usage(results: Path, jobs: list[list[str]]) -> dict[str, dict[str, Any]]:
-    """Jobs, seconds and hardware by stage, from beside the logs. A deleted log is counted as unknown."""
+def _usage(steps: list[list[str]]) -> dict[str, dict[str, Any]]:
+    """Jobs, seconds and hardware by stage, from the manifest in each step's folder."""
     stages: dict[str, dict[str, Any]] = defaultdict(lambda: {"jobs": 0, "seconds": 0.0, "hardware": []})
-    for stage, name in jobs:
-        path = results / "logs" / stage / f"{name}.json"
-        usage = json.loads(path.read_bytes()) if path.exists() else {"seconds": 0, "hardware": "unknown (log deleted)"}
+    for stage, folder in steps:
+        usage = read_manifest(Path(folder))
         stages[stage]["jobs"] += 1
-        stages[stage]["seconds"] += usage["seconds"]
-        stages[stage]["hardware"] = sorted({*stages[stage]["hardware"], usage["hardware"]})
+        stages[stage]["seconds"] += usage.seconds
+        stages[stage]["hardware"] = sorted({*stages[stage]["hardware"], usage.hardware})
     return stages

@@ -49,10 +49,6 @@ class Chain:
         """Not from the variables: two studies that share a step must give it one name."""
         return f"{self.condition.task}{self.task['signal'].get('length', '')}"
 
-    @property
-    def batch(self) -> str:
-        return f"{self.condition.study}/{digest(self.task)}/{self.repeat}"
-
     @cached_property
     def task(self) -> Settings:
         settings = self.condition.settings
@@ -87,7 +83,6 @@ class Chain:
                 {key: self.task[key] for key in ("seed", "background")}
                 | {"split": split, "first_chunk": start // CHUNK, "images": shard},
                 {},
-                f"{split}_{start // shard}",
             )
             for start in range(0, images, shard)
         ]
@@ -121,7 +116,7 @@ class Chain:
         more = {"detection": stage, "observer": settings["observers"][stage["observer"]], "crop": self.version["crop"]}
         shards = self.backgrounds("train", stage["images"]) + self.backgrounds("validation", stage["validation_images"])
         step = self._step("restorers", name, common | more, backgrounds=shards, start=step)
-        return replace(step, function="task_aware:train_task_aware", batch=step.title)
+        return replace(step, function="task_aware:train_task_aware")
 
     @property
     def teacher(self) -> Self:
@@ -169,18 +164,28 @@ class Chain:
         condition = self.condition
         network = condition.observers[condition.observer] | {"mixed_precision": condition.settings["mixed_precision"]}
         name = f"{condition.observer} on {condition.images}"
-        return self._observer_step(
-            "network_observers", name, {"network": network}, network["training"]["images"], start
-        )
+        settings = {"network": network, "observer": condition.observer}
+        return self._observer_step("network_observers", name, settings, network["training"]["images"], start)
 
-    def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> Step:
-        """The step that scores `column`. `columns` has all on these images: each one's observer, and its step."""
-        settings = {"columns": [[each, name] for each, (name, _) in columns.items()]}
-        observers = [step for _, step in columns.values()]
-        return self._step("scores", self.condition.images, settings, images=self.images, observers=observers)
+    def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> tuple[Step, str]:
+        """The step that scores `column` on these images, and the name of that column in the step's file.
+
+        `columns` has all that read these images: each one's observer, and the step that trains it. That step also
+        scores the images that it trains on. One more step scores for the observers that were trained on others.
+        """
+        others = {each: pair for each, pair in columns.items() if not self._is_trained_here(pair[1])}
+        if column not in others:
+            name, step = columns[column]
+            return step, name
+        settings = {"columns": [[each, name] for each, (name, _) in others.items()]}
+        observers = [step for _, step in others.values()]
+        return self._step("scores", self.condition.images, settings, images=self.images, observers=observers), column
+
+    def _is_trained_here(self, observer: Step) -> bool:
+        return any(step.name == self.images.name for step in observer.upstream())
 
     def validation_scores(self, observer: Step) -> Step:
-        """For a threshold."""
+        """Score the validation cases, from which the decision threshold is set."""
         settings = {"columns": [[self.condition.observer] * 2], "split": "validation"}
         return self._step(
             "scores", f"{self.condition.images} validation", settings, images=self.images, observers=[observer]
@@ -210,4 +215,4 @@ class Chain:
         title = describe(name, variables, self.repeat)
         slug = re.sub(r"\W+", "_", f"{self.name} {name}")[:100]
         given = {key: value for key, value in inputs.items() if value is not None}
-        return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given, self.batch)
+        return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given)

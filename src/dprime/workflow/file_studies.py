@@ -13,7 +13,7 @@ from dprime.report.figures.catalogue import FREQUENCIES, TABLES, Figure
 from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.inputs import stamp, with_files
-from dprime.workflow.steps import Step
+from dprime.workflow.steps import Drawing, Step
 
 KINDS = [get_args(each.model_fields["kind"].annotation)[0] for each in get_args(Reader)]
 FIGURES = {  # each one's function, and caption
@@ -36,7 +36,7 @@ def is_own_study(config: Config, study: str) -> bool:
     return study_settings(config, study)["tasks"].get(config.designs[study].task, {}).get("kind") == "images"
 
 
-def plan_own_study(config: Config, study: str) -> tuple[Step, dict[Figure, Step]]:
+def plan_own_study(config: Config, study: str) -> tuple[Step, dict[Figure, Drawing]]:
     design, settings = config.designs[study], study_settings(config, study)
     task = settings["tasks"][design.task]
     usable = [name for name, each in settings["observers"].items() if each["kind"] in KINDS]
@@ -55,7 +55,7 @@ def plan_own_study(config: Config, study: str) -> tuple[Step, dict[Figure, Step]
     given |= {"observers": {name: with_files(settings["observers"][name], "observer") for name in names}}
     # Steps are named by settings with sorted keys, so the order of the rows is stated as well.
     given |= {"files": stamp(_files(task)), "order": [*task["regions"], *names]}
-    tables = Step("studies", "file_study:evaluate_study", study, study, given, {}, study)
+    tables = Step("studies", "file_study:evaluate_study", study, study, given, {})
 
     rows = [
         {"images": version, "observer": name, "variables": {"region": region}, "repeat": 0}
@@ -65,9 +65,7 @@ def plan_own_study(config: Config, study: str) -> tuple[Step, dict[Figure, Step]
     for suffix, (draw, caption) in FIGURES.items():
         figure = Figure(f"{study}_{suffix}", "", study, draw, TABLES, caption)
         drawn = {"study": study, "task": {}, "rows": rows, "draw": f"dprime.report.{draw}"}
-        figures[figure] = Step(
-            "figures", "figures:draw_figure", figure.name, figure.name, drawn, {"results": [tables]}, study
-        )
+        figures[figure] = Drawing(drawn, [tables])
     return tables, figures
 
 

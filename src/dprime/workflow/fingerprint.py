@@ -1,4 +1,4 @@
-"""A hash of the code that a job runs, so that changed science reruns it and a changed comment does not."""
+"""A hash of the code that a job runs, so that changed science reruns it and reworded comments and errors do not."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,13 @@ from dprime.core.registry import KINDS
 from dprime.paths import PACKAGE
 
 # These cannot change a result. Of the registry, only the kinds that a job's settings name count.
-INERT = ("dprime.errors", "dprime.core.progress", "dprime.core.registry", "dprime.training.checkpoints")
+INERT = (
+    "dprime.errors",
+    "dprime.core.progress",
+    "dprime.core.registry",
+    "dprime.training.checkpoints",
+    "dprime.workflow.layout",
+)
 
 
 def fingerprint(modules: Iterable[str], *, templates: bool = False) -> str:
@@ -52,6 +58,8 @@ def _read(module: str) -> tuple[str, list[str]]:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Raise):  # the words of an error change no result
+            node.exc = node.cause = None
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
     return digest(plain(tree)), [name for name in names if name.startswith("dprime.") and _file(name).is_file()]

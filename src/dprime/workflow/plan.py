@@ -1,101 +1,81 @@
-"""The whole run, as jobs: each computes a few steps of one stage, and leaves a receipt."""
+"""The whole run, as steps. Each is one job of one rule, and the rules look theirs up here by name."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+import time
+from collections import defaultdict
 from typing import Any
 
 from dprime.core.digest import digest
+from dprime.core.messages import not_among
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
 from dprime.io.result_tables import TABLES
 from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
+from dprime.workflow.layout import step_folder, step_outputs
 from dprime.workflow.readings import with_readers
-from dprime.workflow.steps import Step
-from dprime.workflow.studies import plan_study
-
-# Each of its training steps waits for the card many times, and on a shared card each wait is a turn lost.
-WHOLE_GPU = "dprime.observers.mask_rcnn"
-
-
-@dataclass(eq=False)
-class Job:
-    stage: str
-    steps: list[Step] = field(default_factory=list)
-    needs: set["Job"] = field(default_factory=set)  # the other jobs that make its inputs
-
-    @cached_property
-    def name(self) -> str:
-        return f"{self.steps[0].name.rpartition('-')[0]}-{digest([step.name for step in self.steps])}"
-
-    def awaits(self, other: "Job") -> bool:
-        seen: set[Job] = set()
-        pending = [self]
-        while pending:
-            fresh = pending.pop().needs - seen
-            seen |= fresh
-            pending += fresh
-        return other in seen
-
-    @property
-    def title(self) -> str:
-        more = len(self.steps) - 1
-        return self.steps[0].title + f" and {more} more" * (more > 0)
+from dprime.workflow.runtime import Job
+from dprime.workflow.steps import Drawing, Step
+from dprime.workflow.studies import Study, plan_study
 
 
 class Plan:
     def __init__(self, config: Config, root: str = "") -> None:
         """`root` is the prefix of a Snakemake module. Snakemake adds it to inputs and outputs, so those lack it."""
-        self.config, self.root = config, root
+        self.config, self.root, self.planned_at = config, root, time.time()
         self.results = f"results/{config.preset}"
         self.work = f"{self.results}/work"
         for study in config.designs:  # a misspelt key is refused even in a study that is not run
             study_settings(config, study)
         self.studies = {study: with_readers(plan_study(config, study), config.preset) for study in config.studies}
-        self.figures = {figure.name: step for study in self.studies.values() for figure, step in study.figures.items()}
-        self.order: list[Step] = []  # each after its inputs
-        self._job_of: dict[str, Job] = {}
-        self._pack([*(study.tables for study in self.studies.values()), *self.figures.values()])
-        self.jobs = {job.name: job for job in self._job_of.values()}
+        self.figures: dict[str, Step] = {}  # the step that draws each
+        for name, planned in self.studies.items():
+            self.figures |= _figure_steps(name, planned)
+        self.steps: dict[str, Step] = {}  # by name, each after its inputs
+        for target in [*(study.tables for study in self.studies.values()), *self.figures.values()]:
+            self._add(target)
 
-    def names(self, part: str = "figures") -> list[str]:
-        """Of the steps and the jobs behind its `tables`, or behind its `figures`, which is all of them."""
-        steps = [step for step in self.order if part == "figures" or step.stage != "figures"]
-        return sorted({name for step in steps for name in (step.name, self._job_of[step.name].name)})
-
-    def job(self, name: str) -> Job:
-        if name not in self.jobs:  # a cluster's job reads the settings again
-            raise DprimeError(f"There is no job {name}. If settings or code changed during the run, run again.")
-        return self.jobs[name]
+    def step(self, name: str) -> Step:
+        if name not in self.steps:  # a cluster's job reads the settings again
+            raise DprimeError(f"There is no step {name}. If settings or code changed during the run, run again.")
+        return self.steps[name]
 
     def folder(self, step: Step) -> str:
-        return f"{self.root}{self.work}/{_folder(step)}"
+        return f"{self.root}{self.work}/{step_folder(step.stage, step.name)}"
 
-    def receipt(self, of: Job | Step) -> str:
-        """The output, for Snakemake, of a job, or of the job that computes a step."""
-        job = self._job_of[of.name] if isinstance(of, Step) else of
-        return f"{self.work}/jobs/{job.stage}/{job.name}.json"
+    def outputs(self, steps: Step | list[Step]) -> list[str]:
+        """What Snakemake knows these steps by."""
+        if isinstance(steps, list):
+            return [output for step in steps for output in self.outputs(step)]
+        return step_outputs(f"{self.work}/{step_folder(steps.stage, steps.name)}")
 
-    def inputs(self, name: str) -> list[str]:
-        return sorted(map(self.receipt, self.job(name).needs))
+    def job(self, name: str) -> Job:
+        step = self.step(name)
+        return Job(
+            title=step.title,
+            function=f"dprime.workflow.jobs.{step.function}",
+            settings=step.settings,
+            folder=self.folder(step),
+            inputs={
+                role: [self.folder(each) for each in steps] if isinstance(steps, list) else self.folder(steps)
+                for role, steps in step.inputs.items()
+            },
+            modules=step.modules,
+            code=step.code,
+            planned_at=self.planned_at,
+            same_on_any_cores=step.stage in ("backgrounds", "measured"),
+            jobs_per_gpu=self.config.jobs.per_gpu,
+        )
 
-    def steps(self, name: str) -> list[Settings]:
-        """All that a job needs to know, as plain data. Paths start in `work`."""
-        return [
-            {
-                "name": step.name,
-                "folder": _folder(step),
-                "function": f"dprime.workflow.jobs.{step.function}",
-                "modules": step.modules,
-                "code": step.code,
-                "settings": step.settings,
-                "inputs": {key: _folder(each) for key, each in step.inputs.items()},
-                "upstream": _folder(list(step.upstream())),
-                "same_on_any_cores": step.stage in ("backgrounds", "measured"),
-                "whole_gpu": any(WHOLE_GPU in each.modules for each in (step, *step.upstream())),
-            }
-            for step in self.job(name).steps
-        ]
+    def images_of(self, study: str, images: str, **variables: Any) -> str:
+        """The store of one version of a study's images. `variables` choose among several, as `signal_length=7`."""
+        return self.folder(self._one_step("images", study, images, variables))
+
+    def weights_of(self, study: str, restorer: str, **variables: Any) -> str:
+        """The weights of one of a study's restorers."""
+        return f"{self.folder(self._one_step('restorer', study, restorer, variables))}/weights.pt"
+
+    def names(self, part: str = "figures") -> list[str]:
+        """The names of the steps behind its `tables`, or behind its `figures`, which is all of them."""
+        return [name for name, step in self.steps.items() if part == "figures" or step.stage != "figures"]
 
     def shown(self, part: str) -> dict[str, str]:
         """The `tables` or `figures` that users see, each with what it is made from."""
@@ -108,28 +88,37 @@ class Plan:
         """A file that exists only while nothing of other settings is shown in that part."""
         return f"{self.work}/shown/{part}/{digest(self.shown(part))}.json"
 
-    def _pack(self, targets: list[Step]) -> None:
-        filling: dict[tuple[str, str], Job] = {}
-        size = self.config.jobs.steps_per_job
-
-        def visit(step: Step) -> None:
-            if step.name in self._job_of:
-                return
+    def _add(self, step: Step) -> None:
+        if step.name not in self.steps:
             for before in step.upstream():
-                visit(before)
-            job = filling.get((step.stage, step.batch))
-            needs = {self._job_of[before.name] for before in step.upstream()}
-            # Two jobs must not each wait for the other.
-            if not job or len(job.steps) == size or any(other.awaits(job) for other in needs - job.needs):
-                job = filling[step.stage, step.batch] = Job(step.stage)
-            job.steps.append(step)
-            job.needs |= needs - {job}
-            self._job_of[step.name] = job
-            self.order.append(step)
+                self._add(before)
+            self.steps[step.name] = step
 
-        for target in targets:
-            visit(target)
+    def _one_step(self, role: str, study: str, images: str, variables: dict[str, Any]) -> Step:
+        if study not in self.studies:
+            raise DprimeError(not_among("study", study, self.studies))
+        rows = self.studies[study].tables.settings.get("rows", [])
+        rows = [row for row in rows if row["repeat"] == 0 and role in row["steps"]]
+        if not rows:
+            raise DprimeError(f"The study '{study}' stores no {role}.")
+        if images not in (versions := dict.fromkeys(row["images"] for row in rows)):
+            raise DprimeError(not_among(role, images, versions))
+        choices = {str(row["image_variables"]): row for row in rows if row["images"] == images}
+        names = {row["steps"][role] for row in choices.values() if variables.items() <= row["image_variables"].items()}
+        if len(names) != 1:
+            raise DprimeError(f"Choose one version of '{images}' in '{study}' by its variables: {'; '.join(choices)}.")
+        return self.steps[names.pop()]
 
 
-def _folder(steps: Step | list[Step]) -> Any:
-    return [_folder(step) for step in steps] if isinstance(steps, list) else f"steps/{steps.stage}/{steps.name}"
+def _figure_steps(name: str, study: Study) -> dict[str, Step]:
+    """A study's figures that have the same inputs are drawn in one step, since starting a job costs seconds."""
+    groups: dict[tuple[str, ...], dict[str, Drawing]] = defaultdict(dict)
+    for figure, drawing in study.figures.items():
+        groups[figure.needs][figure.name] = drawing
+    steps: dict[str, Step] = {}
+    for group in groups.values():
+        settings = {"study": name, "figures": {figure: drawing.settings for figure, drawing in group.items()}}
+        results = next(iter(group.values())).inputs
+        step = Step("figures", "figures:draw_figures", name, ", ".join(group), settings, {"results": results})
+        steps |= dict.fromkeys(group, step)
+    return steps

@@ -10,7 +10,7 @@ from dprime.errors import DprimeError
 from dprime.humans.sources import Source, open_source
 from dprime.io.records import Settings
 from dprime.workflow.chain import describe
-from dprime.workflow.kept import whole_seal
+from dprime.workflow.layout import is_written
 from dprime.workflow.plan import Plan
 from dprime.workflow.readings import versions_of
 from dprime.workflow.steps import Step
@@ -63,11 +63,11 @@ def open_version(plan: Plan, about: Settings, step: Step) -> Source:
     def folder(before: Step | list[Step]) -> Any:
         if isinstance(before, list):
             return [folder(each) for each in before]
-        if not whole_seal(path := Path(plan.folder(before))):
+        if not is_written(path := plan.folder(before)):
             raise DprimeError(
                 f"{plan.results} lacks the images ({before.title}). First do 'dprime run' with the same settings."
             )
-        return path
+        return Path(path)
 
     source = open_source(step.settings, **{key: folder(before) for key, before in step.inputs.items()})
     if not source.is_as_scored():

@@ -10,7 +10,7 @@ from dprime.humans.study import READINGS, ReaderStudy
 from dprime.io.records import Settings
 from dprime.report.figures.catalogue import TABLES, Figure
 from dprime.workflow.chain import describe
-from dprime.workflow.steps import Step
+from dprime.workflow.steps import Drawing, Step
 from dprime.workflow.studies import Study
 
 Version = tuple[Settings, Step]  # described, and a step with the settings and inputs that give its cases
@@ -31,17 +31,15 @@ def with_readers(study: Study, preset: str) -> Study:
         tables = replace(old, settings=settings, inputs={"results": [*old.upstream(), *checks]})
     else:  # a user's own images are not read again for each new reader
         inputs: dict[str, Step | list[Step]] = {"evaluated": old, "checks": checks}
-        tables = replace(
-            old, function="readings:add_readers", settings=settings, inputs=inputs, batch=f"{name}/readers"
-        )
+        tables = replace(old, function="readings:add_readers", settings=settings, inputs=inputs)
     figures = {
-        figure: replace(step, inputs={"results": [tables]}) if figure.needs == TABLES else step
-        for figure, step in study.figures.items()
+        figure: Drawing(drawing.settings, [tables]) if figure.needs == TABLES else drawing
+        for figure, drawing in study.figures.items()
     }
-    like = next(step for figure, step in figures.items() if figure.needs == TABLES)
+    like = next(drawing for figure, drawing in figures.items() if figure.needs == TABLES)
     figure = Figure(f"{name}_readers", "", name, "figures.humans:readers", TABLES, CAPTION)
     drawn = like.settings | {"draw": f"dprime.report.{figure.draw}"}
-    return Study(tables, figures | {figure: replace(like, slug=figure.name, title=figure.name, settings=drawn)})
+    return Study(tables, figures | {figure: Drawing(drawn, [tables])})
 
 
 def versions_of(tables: Step) -> list[Version]:
@@ -79,11 +77,9 @@ def _own(evaluated: Step) -> Iterator[Version]:
 def _version(
     images: str, variables: Settings, task: str, key: str, settings: Settings, inputs: dict[str, Step | list[Step]]
 ) -> Version:
-    # Search images are drawn anew, on the kind of device that scored them.
-    stage = "scores" if "search" in settings else "studies"
     title = f"readers' images of {describe(images, variables)}"
     about = {"images": images, "variables": variables, "task": task, "key": key}
-    return about, Step(stage, "reader_images:match_images", "readers", title, settings, inputs, "")
+    return about, Step("reader_checks", "reader_images:match_images", "readers", title, settings, inputs)
 
 
 def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
@@ -100,7 +96,7 @@ def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
         versions = []
         for number, version in enumerate(shown.versions):
             candidates = [
-                (about, replace(step, settings=step.settings | own | {"version": number}, batch=str(shown.folder)))
+                (about, replace(step, settings=step.settings | own | {"version": number}))
                 for about, step in versions_of(tables)
                 if _may_be(version, about)
             ]

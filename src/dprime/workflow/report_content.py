@@ -58,12 +58,12 @@ def report_content(plan: Plan) -> Settings:
         "config": config.model_dump(mode="json"),
         "studies": studies,
         "redrawn": {
-            figure.name: step.settings
+            figure.name: drawing.settings
             for study in plan.studies.values()
-            for figure, step in study.figures.items()
+            for figure, drawing in study.figures.items()
             if figure.needs == TABLES and "regions" not in figure.draw  # whose pictures are in no table
         },
-        "jobs": [[job.stage, job.name] for job in plan.jobs.values()],
+        "steps": [[step.stage, plan.folder(step)] for step in plan.steps.values()],
     }
 
 

@@ -1,4 +1,4 @@
-"""What a run does before its jobs: see what is finished, make sure that it is alone, and that it fits the disk."""
+"""What a run does before its jobs: make sure that it is alone, and that it fits the disk."""
 
 import atexit
 import shutil
@@ -9,10 +9,9 @@ from pathlib import Path
 from dprime.core.progress import size
 from dprime.errors import DprimeError
 from dprime.io.locks import locked
-from dprime.io.records import Settings
 from dprime.paths import check_writable, nearest_folder
-from dprime.workflow.costs import disk_bytes
-from dprime.workflow.kept import origin, whole_seal
+from dprime.workflow.disk import disk_bytes
+from dprime.workflow.layout import is_written
 from dprime.workflow.plan import Plan
 from dprime.workflow.steps import Step
 from dprime.workflow.unused import size_of, unused_files
@@ -20,24 +19,24 @@ from dprime.workflow.unused import size_of, unused_files
 SPARE_BYTES = 50_000_000  # for logs, checkpoints and the report
 
 
-def finished_steps(plan: Plan) -> dict[str, Settings]:
-    """The seals of the steps that need no computing, by name."""
-    seals: dict[str, Settings] = {}
-    for step in plan.order:
-        inputs = [before.name for before in step.upstream()]
-        found = all(name in seals for name in inputs) and whole_seal(Path(plan.folder(step)))
-        if found and found["origin"] == origin(seals[name] for name in inputs):
-            seals[step.name] = found
-    return seals
+def unfinished_steps(plan: Plan) -> list[Step]:
+    """The steps whose outputs are missing, and all that follow from them."""
+    found: dict[str, Step] = {}
+    for name, step in plan.steps.items():
+        if not is_written(plan.folder(step)) or any(before.name in found for before in step.upstream()):
+            found[name] = step
+    return list(found.values())
 
 
-def void_receipts(plan: Plan) -> None:
-    """Snakemake sees only the jobs' receipts. Remove each one that stands for a step since lost or damaged."""
-    receipts = {job.name: path for job in plan.jobs.values() if (path := Path(plan.root, plan.receipt(job))).exists()}
-    finished = finished_steps(plan)  # after the receipts, since a live run may be finishing jobs
-    for name, path in receipts.items():
-        if any(step.name not in finished for step in plan.jobs[name].steps):
-            path.unlink(missing_ok=True)
+def earlier_work(plan: Plan) -> str | None:
+    """A notice about the work of version 0.1, if there is any. It lies in folders that runs no longer use."""
+    folder = Path(plan.root, plan.work, "steps")
+    if not folder.is_dir():
+        return None
+    return (
+        f"{folder} holds the work of an earlier version of dprime. This version computes its own beside it, and "
+        "neither uses nor deletes it. Its stores, weights and scores still open. Delete it when you are done with them."
+    )
 
 
 def alone(plan: Plan) -> AbstractContextManager[None]:
@@ -47,13 +46,13 @@ def alone(plan: Plan) -> AbstractContextManager[None]:
     return locked(Path(plan.root, plan.work, "run.lock"), refuse)
 
 
-def begin(plan: Plan, jobs: Iterable[str]) -> None:
-    """For a run of these `jobs`. Its lock lasts as long as the process."""
+def begin(plan: Plan, names: Iterable[str]) -> None:
+    """Begin a run of the steps with these `names`. Its lock lasts as long as the process."""
     check_writable(Path(plan.root, plan.work))
-    finished = finished_steps(plan)
+    steps = [plan.steps[name] for name in names]
     with ExitStack() as stack:
         stack.enter_context(alone(plan))
-        check_disk(plan, [step for name in jobs for step in plan.jobs[name].steps if step.name not in finished])
+        check_disk(plan, [step for step in steps if not is_written(plan.folder(step))])
         atexit.register(stack.pop_all().close)
 
 
@@ -64,16 +63,15 @@ def free_bytes(plan: Plan) -> int:
 def check_disk(plan: Plan, steps: list[Step]) -> None:
     needed, free = sum(map(disk_bytes, steps)) + SPARE_BYTES, free_bytes(plan)
     if steps and needed > free:
-        spare = unused_bytes(plan)
-        raise DprimeError(
-            f"This run needs about {size(needed)} of disk, and {size(free)} is free in {plan.results}."
-            + f" `dprime clean` would free {size(spare)} that other settings left." * (spare > needed / 100)
-        )
+        message = f"This run needs about {size(needed)} of disk, and {size(free)} is free in {plan.results}."
+        if (spare := unused_bytes(plan)) > needed / 100:
+            message += f" `dprime clean` would free {size(spare)} that other settings left."
+        raise DprimeError(message)
 
 
 def unused(plan: Plan) -> dict[Path, list[Path]]:
     """What other settings, or other code, have left."""
-    return unused_files(Path(plan.root, plan.results), {*plan.names()})
+    return unused_files(Path(plan.root, plan.results), {*plan.steps})
 
 
 def unused_bytes(plan: Plan) -> int:

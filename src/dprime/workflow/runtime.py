@@ -1,180 +1,123 @@
-"""Run one job: its output goes to its log, and progress and errors to the terminal too."""
+"""Compute one step: with a lock on it, a slot on a GPU, and checkpoints that outlast a kill."""
 
-import errno
-import gc
-import logging
 import os
-import re
+import resource
 import shutil
 import sys
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from functools import cache, partial
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 
+from dprime.core.digest import digest
 from dprime.core.progress import logger
 from dprime.errors import DprimeError
 from dprime.io.locks import locked
-from dprime.io.records import DamagedError, Settings, write_json
+from dprime.io.manifest import verified, write_manifest
+from dprime.io.records import Settings
 from dprime.paths import PACKAGE
 from dprime.report.provenance import hardware
 from dprime.training.checkpoints import Checkpoints, checkpointing
 from dprime.workflow.fingerprint import fingerprint
-from dprime.workflow.gpu_slots import Seat
-from dprime.workflow.kept import discard, origin, read_seal, seal, verified_seal, whole_seal
-from dprime.workflow.orders import Orders
+from dprime.workflow.gpu_slots import gpu_slot
+from dprime.workflow.layout import draft_of, is_written
 
 
-def run_steps(
-    steps: Sequence[Settings], *, receipt: str, log: str, title: str, rule: str = "", uses_gpu: bool = False
-) -> None:
-    """Compute those of `steps` that are not finished. The `receipt` then tells Snakemake that all are."""
-    if not uses_gpu:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    job = Job(Path(receipt).parents[2], forced=Orders.read().forces(rule, receipt), uses_gpu=uses_gpu)
-    with logged(log, title) as progress:
-        seals = {}
-        for number, step in enumerate(steps, 1):
-            progress["part"] = f"part {number} of {len(steps)}, " * (len(steps) > 1)
-            seals[step["name"]] = job.finish(step)
-        usage = {
-            "seconds": sum(each["seconds"] for each in seals.values()),
-            "hardware": ", ".join(sorted({each["hardware"] for each in seals.values()})),
-        }
-        write_json(Path(log).with_suffix(".json"), usage)
-        write_json(Path(receipt), {"steps": {name: each["content"] for name, each in seals.items()}})
-
-
+@dataclass(frozen=True)
 class Job:
-    def __init__(self, work: Path, *, forced: bool = False, uses_gpu: bool = False) -> None:
-        self.work, self.forced, self.uses_gpu = work, forced, uses_gpu
-        self.orders = Orders.read()
-        self.seat = Seat()
-        self.verified_seal = cache(verified_seal)
-        self.say = cache(logger.info)  # each thing once
+    """All that a rule's script must know of its step. The fields are plain data, so that they can be `params`."""
 
-    def finish(self, step: Settings) -> Settings:
-        """The step's seal. A job that outlived a killed run may be computing it still, and is waited for."""
-        folder, lock = self.work / step["folder"], self.work / "locks" / f"{step['name']}.lock"
-        with locked(lock, lambda holder: self.say(f"waiting for {holder.partition(',')[0]}, which has this step")):
-            inputs = [self.verified_seal(self.work / path) for path in step["upstream"]]
-            facts = {"origin": origin(inputs), "run": self.orders.started}
-            if (found := whole_seal(folder)) and self._counts(found, facts):
-                print(f"== {step['name']}: kept from before")
-                return found
-            print(f"== {step['name']}")
-            self._check_code(step)
-            checkpoints = self._checkpoints(step, facts)
-            self.on_device(partial(self._compute, step, folder, checkpoints, facts), whole=step["whole_gpu"])
-            shutil.rmtree(checkpoints)
-            return self.verified_seal(folder)
+    title: str
+    function: str  # module:function, which is called with the settings, a folder to write, and the inputs by name
+    settings: Settings
+    folder: str
+    inputs: dict[str, str | list[str]]  # the folders of other steps
+    modules: list[str]  # where its code starts
+    code: str  # the fingerprint of that code
+    planned_at: float
+    same_on_any_cores: bool
+    jobs_per_gpu: int
 
-    def _counts(self, earlier: Settings, facts: Settings) -> bool:
-        """A forced job keeps only what its own run made, in an attempt before this one."""
-        return earlier["origin"] == facts["origin"] and (not self.forced or earlier["run"] == facts["run"])
 
-    def _check_code(self, step: Settings) -> None:
-        is_touched = any(file.stat().st_mtime > self.orders.started for file in PACKAGE.rglob("*.py"))
-        if is_touched and fingerprint(step["modules"]) != step["code"]:
-            raise DprimeError("Its code has changed since the run began. Run again.")
+def compute(job: Job, *, uses_gpu: bool = False) -> None:
+    """Write the job's folder, whole or not at all."""
+    folder, say_once = Path(job.folder), cache(logger.info)
+    lock = folder.parents[1] / "locks" / f"{folder.stem}.lock"
+    with locked(lock, lambda holder: say_once(f"waiting for {holder.partition(',')[0]}, which has this step")):
+        # Snakemake clears a job's outputs before it starts, so these are from a job that outlived a killed run.
+        if is_written(job.folder):
+            return
+        _check_code(job)
+        saved = _checkpoint_folder(job)
+        with _on_a_gpu(job.jobs_per_gpu) if uses_gpu else nullcontext():
+            _write(job, folder, saved)
+        shutil.rmtree(saved)
 
-    def _checkpoints(self, step: Settings, facts: Settings) -> Path:
-        folder = self.work / "checkpoints" / step["name"]
-        if not ((earlier := read_seal(folder / "facts")) and self._counts(earlier, facts)):
-            shutil.rmtree(folder, ignore_errors=True)
-            write_json(folder / "facts.json", facts)
-        return folder
 
-    def _compute(self, step: Settings, folder: Path, saved: Path, facts: Settings) -> None:
-        inputs = {
-            key: [self.work / each for each in path] if isinstance(path, list) else self.work / path
-            for key, path in step["inputs"].items()
-        }
-        discard(folder)
+def _check_code(job: Job) -> None:
+    is_touched = any(file.stat().st_mtime > job.planned_at for file in PACKAGE.rglob("*.py"))
+    if is_touched and fingerprint(job.modules) != job.code:
+        raise DprimeError("Its code has changed since the run began. Run again.")
+
+
+def _checkpoint_folder(job: Job) -> Path:
+    """Check the job's inputs, and drop any checkpoints that were made from other inputs.
+
+    On a GPU, a step that is computed again may come out otherwise under the same name.
+    """
+    paths = [path for each in job.inputs.values() for path in ([each] if isinstance(each, str) else each)]
+    origin = digest([verified(Path(path)).files for path in paths])
+    folder = Path(job.folder).parents[1] / "checkpoints" / Path(job.folder).stem
+    if not (marker := folder / f"{origin}.inputs").exists():
+        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        function = resolve_name(step["function"])  # first: importing is not part of the step's time
-        checkpoints = Checkpoints(saved)
-        try:
-            cores = resolve_name("dprime.core.devices:a_core_to_an_item") if step["same_on_any_cores"] else nullcontext
-            with checkpointing(checkpoints), cores():
-                function(step["settings"], folder, **inputs)
-            seal(folder, **facts, seconds=checkpoints.seconds, hardware=hardware())
-        except BaseException:
-            discard(folder)
-            raise
+        marker.touch()
+    return folder
 
-    def on_device(self, compute: Callable[[], None], *, whole: bool) -> None:
-        """A step that outgrows its share of a card goes on from its checkpoint, with the card to itself."""
-        whole = whole or self.orders.on_cluster
-        if self.uses_gpu and (self.seat.card is None or (whole and self.seat.share)):
-            self._sit(whole=whole)
-        try:
-            return compute()
-        except (RuntimeError, DprimeError) as error:
-            if not (self.uses_gpu and self.seat.share and "out of memory" in str(error)):
-                raise
-        logger.info("it needs more than its share of the GPU, and goes on when it can have all")
-        gc.collect()
-        sys.modules["torch"].cuda.empty_cache()
-        self._sit(whole=True)
-        return compute()
 
-    def _sit(self, *, whole: bool) -> None:
-        if card := self.seat.take(whole=whole, when_waiting=lambda: self.say("waiting for a GPU")):
-            # The order of nvidia-smi, by which the cards were counted.
-            os.environ.setdefault("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
-            os.environ["CUDA_VISIBLE_DEVICES"] = card.name
+def _write(job: Job, folder: Path, saved: Path) -> None:
+    inputs = {key: Path(each) if isinstance(each, str) else [*map(Path, each)] for key, each in job.inputs.items()}
+    draft = draft_of(folder)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    function = resolve_name(job.function)  # first: importing is not part of the step's time
+    cores = resolve_name("dprime.core.devices:a_core_to_an_item") if job.same_on_any_cores else nullcontext
+    checkpoints = Checkpoints(saved)
+    try:
+        with checkpointing(checkpoints), cores():
+            function(job.settings, draft, **inputs)
+        write_manifest(draft, seconds=checkpoints.seconds, peak_mb=_peak_mb(), hardware=hardware())
+        if folder.exists():  # Snakemake makes the folder of an output that is a file
+            for file in list(draft.iterdir()):
+                file.replace(folder / file.name)
+        else:
+            draft.replace(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _peak_mb() -> int:
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6)
+
+
+@contextmanager
+def _on_a_gpu(jobs_per_gpu: int) -> Iterator[None]:
+    """Show torch one GPU, and hold a slot on it if torch can use it."""
+    say_once = cache(logger.info)
+    with ExitStack() as stack:
+        if gpu := stack.enter_context(gpu_slot(jobs_per_gpu, lambda: say_once("waiting for a GPU"))):
+            os.environ.setdefault("CUDA_DEVICE_ORDER", "PCI_BUS_ID")  # as nvidia-smi counts them
+            os.environ["CUDA_VISIBLE_DEVICES"] = gpu.name
             import torch
 
             from dprime.core.devices import gpu_problem
 
-            if not (cause := gpu_problem()):
-                print(f"GPU {card.name}, {self.seat.share or 1:.0%} of its memory")
-                torch.cuda.set_per_process_memory_fraction(self.seat.share or 1.0)
-                return
-            logger.warning(f"it was given GPU {card.name}, but torch {torch.__version__} {cause}. It runs on the CPU.")
-            self.seat.leave()
-        self.uses_gpu = False
-
-
-@contextmanager
-def logged(log: str, title: str) -> Iterator[dict[str, str]]:
-    """Yields the fields of a progress line."""
-    terminal = os.fdopen(os.dup(2), "w", buffering=1)
-    fields = {"title": title, "part": ""}
-    logger.setLevel(logging.INFO)
-    logging.raiseExceptions = False  # of a log on a full disk
-    for destination in (terminal, sys.stderr):
-        handler = logging.StreamHandler(destination)
-        handler.setFormatter(logging.Formatter("  {title}: {part}{message}", style="{", defaults=fields))
-        logger.addHandler(handler)
-    # Importing torch makes objects by the million, and collecting among them slows a short job.
-    gc.set_threshold(200_000)
-    # Snakemake holds the numerical libraries to a job's threads, and does not know of this one.
-    os.environ.setdefault("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
-    try:
-        with Path(log).open("w") as file:
-            os.dup2(file.fileno(), 1)
-            os.dup2(file.fileno(), 2)
-        sys.stdout = sys.stderr  # one line-buffered stream keeps the log in order
-        yield fields
-    except Exception as error:
-        print(f"Error in {title}: {_cause(error, log)}", file=terminal)
-        with suppress(OSError):
-            traceback.print_exc()
-        raise SystemExit(1) from None
-    gc.freeze()
-
-
-def _cause(error: Exception, log: str) -> str:
-    if isinstance(error, DamagedError) and error.path.parent.parent.name == "steps":
-        with suppress(OSError):
-            error.path.with_suffix(".json").unlink(missing_ok=True)
-        return f"{error.path} {error.fault}. Run again, and it will be computed afresh."
-    # torch and NumPy report a failed write in words of their own.
-    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    if is_full or re.search(r"unexpected pos \d+|file write failed|\d+ requested and \d+ written", str(error)):
-        return "The disk is full. Free some space and run again: finished steps and checkpoints are kept."
-    return str(error) if isinstance(error, DprimeError | OSError) else f"{error!r} (traceback in {log})"
+            if cause := gpu_problem():
+                logger.warning(
+                    f"it was given GPU {gpu.name}, but torch {torch.__version__} {cause}. It runs on the CPU."
+                )
+                stack.close()
+        yield

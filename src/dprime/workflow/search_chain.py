@@ -54,10 +54,6 @@ class SearchChain(Chain):
     def name(self) -> str:
         return f"{self.condition.task} {self.given['signal']}"
 
-    @property
-    def batch(self) -> str:
-        return f"{self.condition.study}/{self.condition.images}/{self.repeat}"  # lr's step needs hr's to be done
-
     @cached_property
     def task(self) -> Settings:
         given, background = self.given, self.given["background"]
@@ -101,7 +97,6 @@ class SearchChain(Chain):
                 f"{split} slices from {start + 1}",
                 shared | {"first_chunk": number * EXPOSURES_PER_SHARD, "images": min(shard, count - start)},
                 {},
-                f"slices/{split}",
             )
             for number, start in enumerate(range(0, count, shard))
         ]
@@ -146,10 +141,9 @@ class SearchChain(Chain):
             "images": self.images,
             "restorer": self.restorer,
         }
-        step = self._step("network_observers", f"{condition.observer} on {condition.images}", settings, **inputs)
-        return replace(step, batch=step.name)  # each is long enough for a job of its own
+        return self._step("network_observers", f"{condition.observer} on {condition.images}", settings, **inputs)
 
-    def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> Step:
+    def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> tuple[Step, str]:
         """Each observer has a step of its own, since each is tested at its own amplitudes."""
         name, observer = columns[column]
         most = self.condition.observers[name].get("most_images")
@@ -166,7 +160,7 @@ class SearchChain(Chain):
             observer=observer,
             **inputs,
         )
-        return replace(step, batch=observer.name if observer.stage == "network_observers" else self.batch)
+        return step, column
 
     def _shards(self, *splits: Split) -> list[Step]:
         return [shard for split in splits for shard in self.backgrounds(split, 0)]

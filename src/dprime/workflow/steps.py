@@ -1,4 +1,4 @@
-"""A step: one call of one stage, named by what it computes, so that studies share equal work."""
+"""A step: one job of one rule, named by what it computes, so that studies share equal work."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,6 @@ class Step:
     title: str
     settings: Settings
     inputs: dict[str, "Step | list[Step]"]
-    batch: str  # steps of one stage and one batch may share a job
 
     def __post_init__(self) -> None:
         if (shards := sum(step.stage == "backgrounds" for step in self.upstream())) > MOST_SHARDS:
@@ -48,3 +47,11 @@ class Step:
     def upstream(self) -> Iterator["Step"]:
         for steps in self.inputs.values():
             yield from steps if isinstance(steps, list) else [steps]
+
+
+@dataclass
+class Drawing:
+    """What one figure is drawn from."""
+
+    settings: Settings
+    inputs: list[Step]

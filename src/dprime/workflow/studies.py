@@ -12,13 +12,13 @@ from dprime.workflow.config.schema import Config
 from dprime.workflow.file_studies import is_own_study, plan_own_study
 from dprime.workflow.limits import check_limits, check_search_limits
 from dprime.workflow.search_chain import SearchChain
-from dprime.workflow.steps import Step
+from dprime.workflow.steps import Drawing, Step
 
 
 @dataclass
 class Study:
     tables: Step
-    figures: dict[Figure, Step]
+    figures: dict[Figure, Drawing]
 
 
 def plan_study(config: Config, study: str) -> Study:
@@ -41,7 +41,8 @@ def plan_study(config: Config, study: str) -> Study:
         for chain in chains:
             condition, column = chain.condition, _column(chain.condition)
             made = {"images": chains[0].images, "restorer": chains[0].restorer, "observer": columns[column][1]}
-            own = {key: step for key, step in made.items() if step} | {"scores": chains[0].scores(columns, column)}
+            own = {key: step for key, step in made.items() if step}
+            own["scores"], column = chains[0].scores(columns, column)
             if has_thresholds and chain.teacher.condition.images == "hr":
                 own["threshold"] = chain.teacher.validation_scores(columns[column][1])
             steps |= {step.name: step for step in own.values()}
@@ -57,21 +58,14 @@ def plan_study(config: Config, study: str) -> Study:
     first = chain_of(found[0], 0)
     settings = {"study": study, "task": first.version, "rows": rows}
     settings |= {key: found[0].settings[key] for key in ("margin", "false_alarm_rate")}
-    tables = Step("studies", "tables:tabulate_study", study, study, settings, {"results": list(steps.values())}, study)
+    tables = Step("studies", "tables:tabulate_study", study, study, settings, {"results": list(steps.values())})
     steps[tables.name] = tables
     figures = {}
     for figure in figures_of(study, found[0].settings, {name for each in found for name in each.variables}):
-        inputs = [step for step in steps.values() if step.stage in figure.needs]
+        scoring = {row["steps"]["scores"] for row in rows} if "scores" in figure.needs else set()
+        inputs = [step for step in steps.values() if step.stage in figure.needs or step.name in scoring]
         drawn = settings | {"draw": f"dprime.report.{figure.draw}", "observers": found[0].observers}
-        figures[figure] = Step(
-            "figures",
-            "figures:draw_figure",
-            figure.name,
-            figure.name,
-            drawn,
-            {"results": inputs},
-            f"{study}/{figure.needs}",
-        )
+        figures[figure] = Drawing(drawn, inputs)
     return Study(tables, figures)
 
 

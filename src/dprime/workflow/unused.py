@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from dprime.workflow.kept import read_seal
+from dprime.io.manifest import MANIFEST, read_manifest
+from dprime.io.records import DamagedError
+from dprime.workflow.layout import STAGES
+from dprime.workflow.shown import withdrawn_files
 
-NAME = r"[a-z0-9_-]+-[0-9a-f]{10}"  # of a step or a job
+NAME = r"[a-z0-9_-]+-[0-9a-f]{10}"  # of a step
 STORE_FILES = r"(.*/)?(zarr\.json|c(/\d+)+)"
-CHECKPOINT_FILES = r"facts\.json|\d+\.pt|\w+\.\d+\.draft"
+CHECKPOINT_FILES = r"\w+\.inputs|\d+\.pt|\w+\.\d+\.draft"
 # Where jobs leave single files, and with which endings.
-SMALL_FILES = {"work/jobs/*": "json", "work/locks": "lock|holder", "logs/*": "log|json", "benchmarks/*": "tsv"}
+SMALL_FILES = {"work/locks": "lock|holder", "logs/*": "log"}
 
 
 def shown_work(results: Path) -> set[str] | None:
-    """The steps and jobs behind the tables, figures and report on show. None if an older release left no list."""
+    """The steps behind the tables, figures and report on show. None if an older release left no list."""
     stamps = [json.loads(path.read_bytes()) for path in results.glob("work/shown/*/*.json")]
     if any("work" not in stamp for stamp in stamps):
         return None
@@ -24,7 +27,7 @@ def shown_work(results: Path) -> set[str] | None:
 
 
 def unused_files(results: Path, in_force: set[str]) -> dict[Path, list[Path]]:
-    """Each unused step's folder, or other place, with the files to delete there. A seal comes before its files."""
+    """Each unused step's folder, or other place, with the files to delete there."""
     if (shown := shown_work(results)) is None:
         return {}
 
@@ -32,22 +35,20 @@ def unused_files(results: Path, in_force: set[str]) -> dict[Path, list[Path]]:
         return bool(re.fullmatch(NAME, name)) and name not in in_force and name not in shown
 
     found = {}
-    steps = {path.with_suffix("") if path.suffix == ".json" else path for path in results.glob("work/steps/*/*")}
-    for folder in sorted(each for each in steps if is_unused(each.name)):
-        if seal := read_seal(folder):
-            found[folder] = [folder.with_suffix(".json"), *_files(folder, set(seal["files"]))]
-        else:  # it was stopped midway, and only its images take much room
-            found[folder] = list(_files(folder, STORE_FILES))
+    for folder in sorted(folder for stage in STAGES for folder in results.glob(f"work/{stage}/*")):
+        if folder.is_dir() and is_unused(folder.stem) and folder.suffix in ("", ".zarr", ".draft"):
+            try:
+                found[folder] = list(_files(folder, {*read_manifest(folder).files, MANIFEST, ".snakemake_timestamp"}))
+            except DamagedError:  # it was stopped midway, and only its images take much room
+                found[folder] = list(_files(folder, STORE_FILES))
     for folder in sorted(results.glob("work/checkpoints/*")):
         if is_unused(folder.name):
             found[folder] = list(_files(folder, CHECKPOINT_FILES))
     for pattern, endings in SMALL_FILES.items():
         for folder in sorted(results.glob(pattern)):
             found[folder] = [file for file in _files(folder, rf"{NAME}\.({endings})") if is_unused(file.stem)]
-    if withdrawn := read_seal(results / "work/previous/withdrawn"):
-        found[results / "work/previous"] = list(
-            _files(results / "work/previous", {*withdrawn["files"], "withdrawn.json"})
-        )
+    previous = results / "work/previous"
+    found[previous] = list(_files(previous, {*withdrawn_files(results), "withdrawn.json"}))
     return {place: files for place, files in found.items() if files}
 
 

@@ -12,7 +12,7 @@ from dprime.io.records import Settings
 class Source:
     def __init__(self, settings: Settings, folders: Sequence[Path]) -> None:
         self.settings = settings
-        self.folders = {folder.name: folder for folder in folders}
+        self.folders = {folder.stem: folder for folder in folders}
         self.rows: list[Settings] = [row for row in settings["rows"] if row["repeat"] == 0]
         self.variables = list(dict.fromkeys(name for row in self.rows for name in row["variables"]))
         self.versions = list(dict.fromkeys(row["images"] for row in self.rows))

@@ -39,7 +39,7 @@ class Reading:
 
 
 def read_readings(settings: Settings, folders: Sequence[Path]) -> Iterator[Reading]:
-    by_name = {folder.name: folder for folder in folders}
+    by_name = {folder.stem: folder for folder in folders}
     for row in settings["rows"]:
         if "threshold" in row["steps"] and row["repeat"] == 0:
             validation, test = (

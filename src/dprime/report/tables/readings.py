@@ -76,7 +76,7 @@ class Panel:
 
 
 def read_panels(settings: Settings, checks: Sequence[Path], in_force: Callable[[Settings], InForce]) -> list[Panel]:
-    by_name = {folder.name: folder for folder in checks}
+    by_name = {folder.stem: folder for folder in checks}
     panels: list[Panel] = []
     for planned in settings.get("readings", []):
         study = ReaderStudy(Path(planned["folder"]))
@@ -103,7 +103,7 @@ def read_panels(settings: Settings, checks: Sequence[Path], in_force: Callable[[
 
 
 def simulated_panels(settings: Settings, folders: Sequence[Path], results: Results) -> list[Panel]:
-    by_name = {folder.name: folder for folder in folders}
+    by_name = {folder.stem: folder for folder in folders}
     return read_panels(settings, folders, partial(_simulated, settings, by_name, results))
 
 

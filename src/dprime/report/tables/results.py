@@ -85,13 +85,13 @@ class Results:
 
 
 def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
-    by_name = {folder.name: folder for folder in folders}
+    by_name = {folder.stem: folder for folder in folders}
     read_csv = cache(lambda path: pd.read_csv(path))
     image_sets: dict[str, ImageSet] = {}
     first_sets, outcomes = {}, []
     for row in settings["rows"]:
         steps = {key: by_name[name] for key, name in row["steps"].items()}
-        if (name := steps["images"].name) not in image_sets:
+        if (name := steps["images"].stem) not in image_sets:
             image_sets[name] = _image_set(row, steps)
         if row["repeat"] == 0:
             first_sets[name] = image_sets[name]
@@ -117,7 +117,7 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
                 roc=roc(scores["label"], scores[row["column"]], clusters=scores.get("case")),
                 record=record,
                 learned=record["learned"] and image_sets[name].learned,
-                scores="/".join([*steps["scores"].parts[-4:], "scores.csv"]),
+                scores="/".join([*steps["scores"].parts[-3:], "scores.csv"]),
                 spectrum=spectrum,
                 sweep=sweep,
                 search=search,

@@ -39,8 +39,8 @@ class Jobs(Section):
     """Memory that a heavy job asks a cluster for."""
     minutes: Count
     """Time that it asks for."""
-    steps_per_job: Count
-    """Most conditions computed in one job. More saves start-up time; fewer spreads better over cores."""
+    per_gpu: Whole = Field(ge=1, le=64)
+    """Most jobs that share a GPU at one time. Lower it if they run out of its memory."""
     shard_images: Count = Field(multiple_of=CHUNK)
     """Backgrounds in one store, and one job."""
     stored_training_backgrounds: Whole = Field(ge=0)

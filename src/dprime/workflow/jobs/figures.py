@@ -1,4 +1,4 @@
-"""Draw one figure, as PNG and PDF."""
+"""Draw figures, each as PNG and PDF."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,5 +9,6 @@ from dprime.io.records import Settings
 from dprime.report.figures.source import Source
 
 
-def draw_figure(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
-    save(resolve_name(settings["draw"])(Source(settings, results)), output)
+def draw_figures(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
+    for name, figure in settings["figures"].items():
+        save(resolve_name(figure["draw"])(Source(figure, results)), output, name)

@@ -17,6 +17,7 @@ from dprime.io.records import Settings, write_record
 from dprime.io.result_tables import write_table
 from dprime.report.tables.results import MEASURES, ImageSet, Results
 from dprime.report.tables.rows import fidelity
+from dprime.workflow.layout import within_results
 
 
 def evaluate_study(settings: Settings, output: Path) -> None:
@@ -36,7 +37,7 @@ def evaluate_study(settings: Settings, output: Path) -> None:
             seed=settings["seed"],
         )
         for row in found.detection:
-            kept = "/".join([*output.parts[-4:], f"scores.{name}.{row['images']}.csv"])
+            kept = f"{within_results(output)}/scores.{name}.{row['images']}.csv"
             unused = {"auc_training_sd": None, "kept_step": None}
             row = {"images": row["images"], "observer": row["observer"], "region": name} | row | unused
             tables["detection"].append(row | {"scores": kept, "scores_column": row["observer"]})

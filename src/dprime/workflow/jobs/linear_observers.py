@@ -1,4 +1,4 @@
-"""Fit the linear observers of one version of the images, from one pass over its training set."""
+"""Fit the linear observers of one version of the images, in one pass over its training set, and score with them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,23 +8,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dprime.core.chunks import Split, chunks
+from dprime.core.chunks import chunks
 from dprime.core.progress import track
 from dprime.core.registry import build
-from dprime.core.streams import stream_seed
-from dprime.io.records import Settings, read_record, write_record
+from dprime.io.records import Settings, write_record
 from dprime.observers.channels import Values, View, channels_of
 from dprime.observers.hotelling import Candidates, SecondOrder, channelised, weigh_channels
+from dprime.observers.linear_files import linear_observer, user_outputs
 from dprime.observers.moments import Moments
-from dprime.observers.scoring import PIXELS, LinearObserver, Observer, score_cases, validation_summary
-from dprime.observers.user_observer import own_observer
+from dprime.observers.scoring import PIXELS, Observer, score_cases, validation_summary
 from dprime.simulation.images import Version
+from dprime.workflow.jobs.scores import score_test_cases
 
 
 def train_linear_observers(
     settings: Settings, output: Path, *, backgrounds: Sequence[Path], images: Path, restorer: Path | None = None
 ) -> None:
-    version = Version.open(settings, backgrounds, restorer, images)
+    fit_linear_observers(Version.open(settings, backgrounds, restorer, images), settings, output)
+    columns = [[name, name] for name in settings["observers"]]
+    score_test_cases({"columns": columns}, output, images=images, observers=[output] * len(columns))
+
+
+def fit_linear_observers(version: Version, settings: Settings, output: Path) -> None:
     training = settings["training"]
     classes, midpoint = second_order(version, training)
     signal = classes.mean_difference.view(version.crop, -1).cpu().numpy()
@@ -42,7 +47,9 @@ def train_linear_observers(
         each = candidates[name]
         arrays |= {f"{name}.templates": each.templates.cpu().numpy(), f"{name}.spectrum": each.spectrum.cpu().numpy()}
         recipes[name] = {"settings": observer, "noise": each.noise, "seed": version.task.seed}
-    observers = [_assemble(name, recipe, arrays, "validation", midpoint.device) for name, recipe in recipes.items()]
+    observers = [
+        linear_observer(name, recipe, arrays, "validation", midpoint.device) for name, recipe in recipes.items()
+    ]
     all_scores = score_cases(observers, version.stream("validation", training["validation_images"]))
 
     records = {}
@@ -55,7 +62,7 @@ def train_linear_observers(
 
 
 def _fit_own(observer: Settings, signal: Values, version: Version, training: Settings) -> tuple[Candidates, Tensor]:
-    outputs = _own_outputs(observer, signal)
+    outputs = user_outputs(observer, signal)
     size = outputs(version.cases("validation", 0, 2)).shape[1]
     if size == 1 and not observer["internal_noise"]:  # a score as it stands needs no training images
         return Candidates(torch.ones(1, 1).double(), torch.empty(0)), torch.zeros(1).double()
@@ -64,11 +71,6 @@ def _fit_own(observer: Settings, signal: Values, version: Version, training: Set
         noise = float(observer["internal_noise"] * classes.covariance) ** 0.5
         return Candidates(torch.ones(1, 1).double(), torch.empty(0), noise=noise), midpoint
     return weigh_channels(classes, observer["internal_noise"]), midpoint
-
-
-def _own_outputs(observer: Settings, signal: Values) -> Observer:
-    respond = own_observer(observer, signal)
-    return lambda images: torch.from_numpy(respond(images.cpu().numpy())).to(images.device)
 
 
 def second_order(
@@ -87,22 +89,3 @@ def second_order(
             first, second = (outputs(images).double() for images in version.twins(chunk, count))
             difference += (second - first).sum(0).flatten() / training["twins"]
     return SecondOrder(absent.covariance.lerp_(present.covariance, 0.5), difference), (absent.mean + present.mean) / 2
-
-
-def load_linear_observer(folder: Path, name: str, device: torch.device) -> tuple[LinearObserver, int]:
-    """All of an observer's templates, and which was chosen."""
-    record = read_record(folder)["observers"][name]
-    with np.load(folder / "templates.npz") as arrays:
-        return _assemble(name, record, arrays, "test", device), record["chosen"]
-
-
-def _assemble(name: str, recipe: Settings, arrays: Any, split: Split, device: torch.device) -> LinearObserver:
-    is_own = f"{name}.midpoint" in arrays
-    return LinearObserver(
-        torch.from_numpy(arrays[f"{name}.templates"]).to(device),
-        torch.from_numpy(arrays[f"{name}.midpoint" if is_own else "midpoint"]).to(device),
-        outputs=_own_outputs(recipe["settings"], arrays["signal"]) if is_own else PIXELS,
-        noise=recipe.get("noise", 0),
-        # The same draws for every version, so that they add little to a paired difference.
-        random=np.random.default_rng(stream_seed(recipe.get("seed", 0), f"internal noise/{name}", split)),
-    )

@@ -1,4 +1,4 @@
-"""Train a network observer at each of its depths, and keep the best on validation data."""
+"""Train a network observer at each of its depths, keep the best on validation data, and score with it."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,12 +8,13 @@ from torch import Tensor
 from dprime.core.registry import build
 from dprime.core.streams import initial_weights
 from dprime.io.records import Settings
+from dprime.observers.linear_files import load_linear_observer
 from dprime.observers.resnet_training import train_network_observer
 from dprime.observers.scoring import score_cases, validation_summary
 from dprime.simulation.images import Version
 from dprime.training.architecture import architecture
 from dprime.training.weights import on_device, save_network
-from dprime.workflow.jobs.linear_observers import load_linear_observer
+from dprime.workflow.jobs.scores import score_test_cases
 
 
 def train_network_observers(
@@ -56,3 +57,4 @@ def train_network_observers(
         start=start_name,
         architecture={"network": architecture(observers[best])},
     )
+    score_test_cases({"columns": [[settings["observer"]] * 2]}, output, images=images, observers=[output])

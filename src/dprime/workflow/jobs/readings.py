@@ -20,7 +20,9 @@ def add_readers(settings: Settings, output: Path, *, evaluated: Path, checks: Se
         models = [Model(each, variables, scores[each].to_numpy()) for each in scores.columns.drop(["label", "case"])]
         return InForce(models, [first for first in settings["images"][:1] if first != name])
 
-    shutil.copytree(evaluated, output, dirs_exist_ok=True)
+    shutil.copytree(
+        evaluated, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*")
+    )  # without Snakemake's date stamp
     panels = read_panels(settings, checks, in_force)
     for name, rows in HUMAN_ROWS.items():
         before = read_table(output, name) if (output / f"{name}.csv").exists() else []

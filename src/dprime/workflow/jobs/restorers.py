@@ -19,6 +19,7 @@ from dprime.simulation.simulator import Task
 from dprime.training.architecture import architecture
 from dprime.training.loop import Training
 from dprime.training.weights import on_device, save_network
+from dprime.workflow.layout import within_results
 
 
 def train_restorer(settings: Settings, output: Path, *, backgrounds: Sequence[Path]) -> None:
@@ -45,7 +46,7 @@ def train_on(task: PairedTask, network: Settings, output: Path) -> None:
             restorer.calibrate(training_pairs(task, restorer, CHUNK))
         record |= restorer.review(sample)
     if trainings and network["kind"] in ("python_restorer", "torch_export"):
-        weights = "/".join([*output.parts[-4:], "weights.pt"])
+        weights = f"{within_results(output)}/weights.pt"
         record["notes"].append(f"Its trained weights, for your network's load_state_dict, are in {weights}.")
     save_network(output, restorer, network, trainings, **record)
 

@@ -10,9 +10,9 @@ from dprime.core.devices import ahead, best_device
 from dprime.core.progress import track
 from dprime.io.records import Settings
 from dprime.io.store import Store
+from dprime.observers.linear_files import load_linear_observer
 from dprime.observers.scoring import score_cases, write_scores
 from dprime.training.weights import load_network
-from dprime.workflow.jobs.linear_observers import load_linear_observer
 
 
 def score_test_cases(settings: Settings, output: Path, *, images: Path, observers: Sequence[Path]) -> None:
