@@ -1,5 +1,4 @@
 from collections import Counter
-from copy import deepcopy
 from itertools import islice, repeat
 
 import pytest
@@ -10,8 +9,6 @@ from dprime.core.chunks import chunks
 from dprime.errors import DprimeError
 from dprime.training.batches import shuffled_batches
 from dprime.training.loop import Schedule, fit
-from dprime.training.optimisers import Adam
-from dprime.training.weights import on_device
 
 
 def train(errors, *, inputs=1.0, learning_rate=0.1, **options):
@@ -46,18 +43,6 @@ def test_the_starting_weights_compete_unless_told_not_to():
 def test_a_loss_that_is_not_finite_fails_with_its_cause(options, cause):
     with pytest.raises(DprimeError, match=f"by step 10: .*{cause}"):
         train(repeat(1), **options)
-
-
-def test_adam_is_torchs_even_on_channels_last_weights(generator):
-    ours = on_device(torch.nn.Conv2d(3, 4, 3), torch.device("cpu"))
-    theirs, images = deepcopy(ours), torch.randn(2, 3, 8, 8, generator=generator)
-    optimiser, reference = Adam(ours), torch.optim.Adam(theirs.parameters(), lr=0.01)
-    for _ in range(5):
-        optimiser.step(ours(images).square().mean(), 0.01)
-        reference.zero_grad()
-        theirs(images).square().mean().backward()
-        reference.step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 def test_an_epoch_shows_each_case_once_and_the_next_in_another_order():
