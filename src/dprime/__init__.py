@@ -1,7 +1,34 @@
 """Does a restoration network help or hurt a detection task? Each stage, for use from Python."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # for editors and type checkers, which do not run `__getattr__`
+    from dprime.core.blur import gaussian_blur as gaussian_blur
+    from dprime.evaluation.api import evaluate as evaluate
+    from dprime.io.image_files import open_stack as open_stack
+    from dprime.objects.breast_phantom import BreastPhantom as BreastPhantom
+    from dprime.objects.calcifications import CalcificationSignal as CalcificationSignal
+    from dprime.objects.lumpy import clustered_lumpy as clustered_lumpy
+    from dprime.objects.power_law import power_law_noise as power_law_noise
+    from dprime.objects.rayleigh import RayleighSignal as RayleighSignal
+    from dprime.observers.gabor import gabor_channels as gabor_channels
+    from dprime.observers.hotelling import channelised_template as channelised_template
+    from dprime.observers.hotelling import hotelling_template as hotelling_template
+    from dprime.observers.hotelling import regularised_templates as regularised_templates
+    from dprime.observers.moments import Moments as Moments
+    from dprime.observers.resnet import ResNetObserver as ResNetObserver
+    from dprime.restorers.inference import restore as restore
+    from dprime.restorers.srcnn import SRCNN as SRCNN
+    from dprime.restorers.srgan import SRGAN as SRGAN
+    from dprime.statistics.comparison import compare as compare
+    from dprime.statistics.fidelity import mse as mse
+    from dprime.statistics.fidelity import psnr as psnr
+    from dprime.statistics.fidelity import ssim as ssim
+    from dprime.statistics.roc import roc as roc
+    from dprime.systems.blur import ImagingSystem as ImagingSystem
+    from dprime.systems.noise import add_noise as add_noise
+    from dprime.systems.tomosynthesis import Tomosynthesis as Tomosynthesis
 
 # Loaded on first use, so that the command line and the Snakefile start without torch.
 _PUBLIC = {

@@ -8,6 +8,7 @@ from dprime.objects.power_law import PowerLaw
 from dprime.objects.search_cases import paste
 from dprime.observers.spectra import Spectra
 from dprime.simulation.search_images import SearchVersion
+from dprime.statistics.frequencies import hann_window, noise_power
 
 
 def is_known(version: SearchVersion) -> bool:
@@ -29,9 +30,8 @@ def known_spectra(version: SearchVersion) -> Spectra:
 def measured_spectra(version: SearchVersion, split: Split, count: int, size: int) -> Spectra:
     """From patches. An inserted lesion's image comes from twins, and a real one's from the classes' means."""
     task = version.task
-    taper = torch.hann_window(size, device=task.device, dtype=torch.float64)
-    taper = taper[:, None] * taper
-    window, power = torch.fft.fft2(taper), torch.zeros_like(taper)
+    taper = torch.from_numpy(hann_window((size, size))).to(task.device)
+    power = torch.zeros_like(taper)
     # The last entry is for the patches without a lesion.
     sums, counts = taper.new_zeros(len(task.lesions) + 1, size, size), torch.zeros(len(task.lesions) + 1)
     twins = False
@@ -40,9 +40,8 @@ def measured_spectra(version: SearchVersion, split: Split, count: int, size: int
         if not len(patches.kinds):
             continue
         images = version.images(patches.objects(), split, chunk).double()
-        power += (
-            torch.fft.fft2(taper * images[~patches.present]).abs().square().sum(0) if not patches.present.all() else 0
-        )
+        if not patches.present.all():
+            power += noise_power(images[~patches.present])
         if twins := bool(twins or patches.signals.any()):
             images[patches.present] -= version.images(patches.backgrounds, split, chunk, only=patches.present)
         sums.index_add_(0, (patches.kinds % len(sums)).to(task.device), images)
@@ -51,10 +50,10 @@ def measured_spectra(version: SearchVersion, split: Split, count: int, size: int
         raise DprimeError(f"The {split} images need both slices without a lesion and slices with each kind of lesion.")
     means = sums / counts.to(task.device)[:, None, None]
     # Take the overall mean level out of the power, now that it is known.
-    level, absent = means[-1].mean(), torch.fft.fft2(taper * means[-1])
-    power = power / counts[-1] - absent.abs().square() + (absent - level * window).abs().square()
+    level = means[-1].mean()
+    power = power / counts[-1] - noise_power(means[-1]) + noise_power(means[-1] - level)
     signals = means[:-1]
     if not twins:  # the classes' backgrounds do not cancel: keep what stands out from its surroundings
         signals = signals - means[-1]
         signals = taper * (signals - (signals * (1 - taper)).sum((1, 2), keepdim=True) / (1 - taper).sum())
-    return Spectra(signals.cpu(), (power / taper.square().sum()).cpu(), level.cpu())
+    return Spectra(signals.cpu(), power.cpu(), level.cpu())
