@@ -9,6 +9,7 @@ margin: 0.05 # a change in d' under this share of it counts as none
 data_range: 128 # of PSNR and SSIM
 observers_trained_on: own # the version that they read; or hr, as a reader who is used to normal images
 false_alarm_rate: 0.05 # sets the threshold of an observer trained on hr
+device: auto # cpu or gpu; auto takes a GPU where there is one
 mixed_precision: true # bfloat16 inside networks, on hardware that has it
 
 background:

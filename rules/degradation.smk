@@ -11,7 +11,7 @@ rule degrade_images:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:

@@ -12,7 +12,7 @@ rule train_linear_observers:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:
@@ -38,7 +38,7 @@ rule train_network_observer:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:
@@ -65,7 +65,7 @@ rule score_images:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:

@@ -8,7 +8,7 @@ rule draw_backgrounds:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:

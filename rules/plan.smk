@@ -1,23 +1,45 @@
 # The settings become a plan of steps. Every rule finds its step there, by the wildcard `name`.
 
+import os
 import sys
+from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
+
+from snakemake.cli import parse_args
 
 from dprime.workflow.config.load import load_config, user_settings
 from dprime.errors import DprimeError
 from dprime.workflow.fingerprint import fingerprint
+from dprime.workflow.device import VARIABLE, local_device, with_device
 from dprime.workflow.plan import Plan
 from dprime.workflow.report_content import report_content
 from dprime.report.terminal import print_summary
 from dprime.io.result_tables import TABLES
 from dprime.workflow.run import begin, earlier_work
 
+
+def device_of_run():
+    """What `device: auto` stands for."""
+    if workflow.global_resources.get("gpu").value == 0:
+        return "cpu"
+    # Snakemake does not yet say which executor it will use, so its options are read again. A cluster's needs --jobs.
+    if workflow.resource_settings.nodes is not None:
+        with chdir(workflow.workdir_init):
+            if parse_args(sys.argv[1:])[1].executor not in (None, "local"):
+                return "gpu"
+    return local_device()
+
+
 try:
     SETTINGS = config
     if workflow.modifier.is_main_snakefile():  # the files are read again, more strictly than Snakemake has
         SETTINGS = user_settings(workflow.overwrite_configfiles, workflow.config_settings.config or {})
-    PLAN = Plan(load_config(SETTINGS), root=workflow.modifier.modify_path("results", "output").removesuffix("results"))
+    CONFIG = load_config(SETTINGS)
+    if workflow.is_main_process and CONFIG.device == "auto":
+        os.environ[VARIABLE] = device_of_run()
+    CONFIG = with_device(CONFIG, os.environ.get(VARIABLE, "auto"))
+    PLAN = Plan(CONFIG, root=workflow.modifier.modify_path("results", "output").removesuffix("results"))
 except DprimeError as error:
     sys.exit(f"Error in the settings: {error}")
 
@@ -42,9 +64,8 @@ def planned_job(wildcards, output):
     return asdict(PLAN.job(wildcards.name))
 
 
-def gpus_to_redraw_images(wildcards):
-    """Search images are not stored, so they are drawn again on the kind of device that scored them."""
-    return int("search" in PLAN.step(wildcards.name).settings)
+def gpus(wildcards):
+    return int(PLAN.step(wildcards.name).on_gpu)
 
 
 def growing(request):

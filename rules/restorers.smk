@@ -14,7 +14,7 @@ rule train_restorer:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:
@@ -39,7 +39,7 @@ rule restore_images:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=1,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:

@@ -12,7 +12,7 @@ rule check_reader_images:
         "../envs/dprime.yaml"
     threads: JOBS.threads
     resources:
-        gpu=gpus_to_redraw_images,
+        gpu=gpus,
         mem_mb=growing(JOBS.memory_mb),
         runtime=growing(JOBS.minutes),
     params:

@@ -7,7 +7,7 @@ from dprime.workflow.plan import Plan
 
 def compute(settings):
     """All but the figures, into the current folder. Gives the plan."""
-    plan = Plan(load_config(settings))
+    plan = Plan(load_config({"device": "cpu"} | settings))
     for name in plan.names("tables"):
         runtime.compute(plan.job(name))
     return plan

@@ -9,6 +9,7 @@ import torch
 
 from dprime.core import devices
 from dprime.errors import DprimeError
+from dprime.workflow import device
 from dprime.workflow.gpu_slots import gpu_slot
 from dprime.workflow.runtime import _on_a_gpu
 
@@ -63,16 +64,22 @@ def test_hidden_gpus_are_not_used(visible):
 
 
 @pytest.mark.parametrize("is_too_old", [False, True])
-def test_a_job_that_cannot_use_its_gpu_says_so_and_gives_it_back(monkeypatch, caplog, is_too_old):
+def test_a_job_that_cannot_use_its_gpu_says_so_and_never_takes_the_cpu(monkeypatch, is_too_old):
     def without_a_kernel(*_, **__):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: is_too_old)
     monkeypatch.setattr(torch, "ones", without_a_kernel)
     monkeypatch.setattr(devices, "gpu_problem", devices.gpu_problem.__wrapped__)
-    with _on_a_gpu(1):
-        assert devices.best_device().type == "cpu" and fill(1) == ["GPU-0abc"]
-    assert "it was given GPU GPU-0abc, but torch" in caplog.text and ("no kernel image" in caplog.text) == is_too_old
+    with pytest.raises(DprimeError, match=r"but torch .* give --config device=cpu") as refusal, _on_a_gpu(1):
+        pass
+    assert ("no kernel image" in str(refusal.value)) == is_too_old and fill(1) == ["GPU-0abc"]
+
+
+@pytest.mark.parametrize(("answer", "kind"), [("", "gpu"), ("was built without CUDA", "cpu")])
+def test_a_local_run_takes_a_gpu_only_if_torch_can_use_it(monkeypatch, caplog, answer, kind):
+    monkeypatch.setattr(device, "PROBE", f"print({answer!r})")
+    assert device.local_device.__wrapped__() == kind and answer in caplog.text
 
 
 def test_a_job_sees_one_gpu_and_holds_its_slot(monkeypatch):

@@ -12,6 +12,7 @@ from dprime.paths import PACKAGE, PIPELINE
 from dprime.workflow import fingerprint
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config, read_yaml
+from dprime.workflow.device import record_device
 from dprime.workflow.plan import Plan
 from dprime.workflow.steps import Step
 
@@ -84,6 +85,21 @@ def test_one_more_length_leaves_the_other_lengths_jobs_alone():
 )
 def test_a_setting_renews_only_what_depends_on_it(key, value, stages):
     assert new_stages(key, value) == stages | {"studies", "figures"}
+
+
+def test_no_step_is_shared_between_kinds_of_device_unless_it_has_no_images():
+    cpu, gpu = (steps(device=kind) for kind in ("cpu", "gpu"))
+    assert {cpu[name].stage for name in cpu.keys() & gpu.keys()} == {"figures"}
+    assert {step.stage for step in gpu.values() if not step.on_gpu} == {"studies", "figures"}
+
+
+def test_commands_look_for_the_work_of_the_last_runs_device(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (work := tmp_path / "results/quick/work").mkdir(parents=True)
+    for kind in ("cpu", "gpu"):
+        record_device(work, kind)
+        assert steps().keys() == steps(device=kind).keys()
+    assert "give --config device=cpu" in capsys.readouterr().err
 
 
 def test_a_changed_file_of_clusters_renews_its_images(tmp_path):

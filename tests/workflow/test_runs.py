@@ -205,7 +205,7 @@ def test_snakemake_lists_every_store_and_can_delete_them(done):
     summary = done(*RUN, "--summary")
     assert len(stores) == 5 and all(f"{store}\t" in summary for store in stores)
     done(*RUN, "--delete-all-output")
-    assert {path.suffix for path in done.folder.glob("results/**/*") if path.is_file()} <= {".log", ".lock"}
+    assert {path.suffix for path in done.folder.glob("results/**/*") if path.is_file()} <= {".log", ".lock", ".txt"}
 
 
 def on_a_disk(options, script='"$@"'):

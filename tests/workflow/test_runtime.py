@@ -19,7 +19,7 @@ def run(tmp_path, monkeypatch):
 
     def job(name, *inputs):
         sources = {"sources": [f"{tmp_path}/scores/{each}" for each in inputs]}
-        return Job(name, name, {}, f"{tmp_path}/scores/{name}", sources, [], fingerprint([]), 0, False, 1)
+        return Job(name, name, {}, f"{tmp_path}/scores/{name}", sources, [], fingerprint([]), 0, False, False, 1)
 
     def run(text="one", *, fails=None, **changes):
         calls = []

@@ -48,14 +48,17 @@ def test_a_study_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch,
     local, cluster = install(), install()
     for each in (local, cluster):
         (each.folder / "dprime.yaml").write_text(json.dumps(SETTINGS))
+        # The test's GPUs are stand-ins, on which a job would refuse to go on. Here it goes on, on the CPU.
+        runtime = each.site / "dprime/workflow/runtime.py"
+        runtime.write_text(runtime.read_text().replace("cause := gpu_problem()", "cause := None"))
     (cluster.folder / "site").mkdir()
     (cluster.folder / "site/config.yaml").write_text(SITE)
     within = ["unshare", "--net", "bash", Path(__file__).with_name("one_node_slurm.sh"), scratch]
-    jobs = Plan(load_config(SETTINGS)).steps.values()
+    jobs = Plan(load_config(SETTINGS | {"device": "gpu"})).steps.values()
     doomed = next(job.name for job in jobs if job.stage == "restorers")
     profiles = ["--profile", "slurm", "--profile", "site"]
     cluster("run", *profiles, within=within, environment={"DOOMED": doomed})
-    local("run", environment={"CUDA_VISIBLE_DEVICES": ""})
+    local("run", "--config", "device=gpu", environment={"CUDA_VISIBLE_DEVICES": ""})
     assert cluster.tables() == local.tables() and len(local.table("detection")) == 4
     assert len({job.stage for job in jobs}) == 9
 
@@ -68,4 +71,4 @@ def test_a_study_through_slurm_asks_for_gpus_and_gives_the_local_tables(scratch,
         asked = ["--gres=gpu:fake:1" if job.stage == "restored" else "--gpus=1"] * is_heavy
         assert re.findall(r"--gres=\S+|--gpus=\S+", options) == asked and is_heavy == ("-t 5 --mem 1500" in options)
         log = (cluster.folder / f"results/smoke/logs/{job.stage}/{job.name}.log").read_text()
-        assert bool(re.search("it was given GPU [01], but torch .* It runs on the CPU", log)) == is_heavy
+        assert bool(re.search("^GPU [01]$", log, re.MULTILINE)) == is_heavy

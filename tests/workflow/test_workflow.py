@@ -24,6 +24,15 @@ def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fre
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 
 
+def test_a_cluster_computes_on_gpus_unless_it_is_told_not_to(fresh):
+    def stores(*options):
+        output = fresh("run", "--dry-run", *options, environment={"CUDA_VISIBLE_DEVICES": ""})
+        return {*re.findall(r"backgrounds/test_0-\w+", output)}
+
+    cpu, gpu = stores("--cores", "2", "--jobs", "2"), stores("--profile", "slurm")
+    assert cpu == stores("--profile", "slurm", "--resources", "gpu=0") != gpu == stores("--config", "device=gpu")
+
+
 def test_a_folders_own_files_neither_replace_our_profile_nor_go_unread(fresh):
     for folder in ("default", "profiles/default"):
         (fresh.folder / folder).mkdir(parents=True)

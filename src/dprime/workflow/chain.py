@@ -49,6 +49,10 @@ class Chain:
         """Not from the variables: two studies that share a step must give it one name."""
         return f"{self.condition.task}{self.task['signal'].get('length', '')}"
 
+    @property
+    def on_gpu(self) -> bool:
+        return self.condition.settings["device"] == "gpu"
+
     @cached_property
     def task(self) -> Settings:
         settings = self.condition.settings
@@ -83,6 +87,7 @@ class Chain:
                 {key: self.task[key] for key in ("seed", "background")}
                 | {"split": split, "first_chunk": start // CHUNK, "images": shard},
                 {},
+                self.on_gpu,
             )
             for start in range(0, images, shard)
         ]
@@ -215,4 +220,4 @@ class Chain:
         title = describe(name, variables, self.repeat)
         slug = re.sub(r"\W+", "_", f"{self.name} {name}")[:100]
         given = {key: value for key, value in inputs.items() if value is not None}
-        return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given)
+        return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given, self.on_gpu)

@@ -59,6 +59,8 @@ def _linear_observer(observers: Settings, name: str) -> str | None:
 
 def study_settings(config: Config, study: str) -> Settings:
     """The config as `study` sees it, before its variables take their values."""
+    if "device" in config.designs[study].settings:
+        raise DprimeError(f"In 'designs.{study}.settings': 'device' is for the whole run. Set it at the top level.")
     base = merged(config.model_dump(mode="json"), config.designs[study].settings)
     return validated(base, f"In 'designs.{study}.settings': ").model_dump(mode="json")
 
@@ -126,7 +128,7 @@ def _plain(value: Any) -> Any:
 
 def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
     key = VARIABLES[variable].format(task=config.designs[study].task) if variable in VARIABLES else variable
-    fixed = ("designs.", "jobs.", "preset", "studies", "repeats", "margin", "false_alarm_rate")
+    fixed = ("designs.", "jobs.", "preset", "device", "studies", "repeats", "margin", "false_alarm_rate")
     valid = [name for name, _ in leaves(settings) if not name.startswith(fixed)]
     if key not in valid:
         best = nearest(variable, [name for name in [*VARIABLES, *valid] if name != variable])

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from dprime.core.digest import digest
@@ -10,6 +11,7 @@ from dprime.errors import DprimeError
 from dprime.io.result_tables import TABLES
 from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
+from dprime.workflow.device import last_device, local_device, with_device
 from dprime.workflow.layout import step_folder, step_outputs
 from dprime.workflow.readings import with_readers
 from dprime.workflow.runtime import Job
@@ -20,9 +22,12 @@ from dprime.workflow.studies import Study, plan_study
 class Plan:
     def __init__(self, config: Config, root: str = "") -> None:
         """`root` is the prefix of a Snakemake module. Snakemake adds it to inputs and outputs, so those lack it."""
-        self.config, self.root, self.planned_at = config, root, time.time()
+        self.root, self.planned_at = root, time.time()
         self.results = f"results/{config.preset}"
         self.work = f"{self.results}/work"
+        if config.device == "auto":  # only outside a run, which settles that first
+            config = with_device(config, last_device(Path(root, self.work)) or local_device())
+        self.config = config
         for study in config.designs:  # a misspelt key is refused even in a study that is not run
             study_settings(config, study)
         self.studies = {study: with_readers(plan_study(config, study), config.preset) for study in config.studies}
@@ -62,6 +67,7 @@ class Plan:
             code=step.code,
             planned_at=self.planned_at,
             same_on_any_cores=step.stage in ("backgrounds", "measured"),
+            on_gpu=step.on_gpu,
             jobs_per_gpu=self.config.jobs.per_gpu,
         )
 

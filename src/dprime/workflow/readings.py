@@ -79,7 +79,9 @@ def _version(
 ) -> Version:
     title = f"readers' images of {describe(images, variables)}"
     about = {"images": images, "variables": variables, "task": task, "key": key}
-    return about, Step("reader_checks", "reader_images:match_images", "readers", title, settings, inputs)
+    step = Step("reader_checks", "reader_images:match_images", "readers", title, settings, inputs)
+    # Search images are not stored, so they are drawn again on the kind of device that scored them.
+    return about, replace(step, on_gpu="search" in settings and any(before.on_gpu for before in step.upstream()))
 
 
 def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:

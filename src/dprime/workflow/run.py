@@ -10,6 +10,7 @@ from dprime.core.progress import size
 from dprime.errors import DprimeError
 from dprime.io.locks import locked
 from dprime.paths import check_writable, nearest_folder
+from dprime.workflow.device import record_device
 from dprime.workflow.disk import disk_bytes
 from dprime.workflow.layout import is_written
 from dprime.workflow.plan import Plan
@@ -53,6 +54,7 @@ def begin(plan: Plan, names: Iterable[str]) -> None:
     with ExitStack() as stack:
         stack.enter_context(alone(plan))
         check_disk(plan, [step for step in steps if not is_written(plan.folder(step))])
+        record_device(Path(plan.root, plan.work), plan.config.device)
         atexit.register(stack.pop_all().close)
 
 

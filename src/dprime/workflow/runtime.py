@@ -5,7 +5,7 @@ import resource
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,10 +38,11 @@ class Job:
     code: str  # the fingerprint of that code
     planned_at: float
     same_on_any_cores: bool
+    on_gpu: bool
     jobs_per_gpu: int
 
 
-def compute(job: Job, *, uses_gpu: bool = False) -> None:
+def compute(job: Job) -> None:
     """Write the job's folder, whole or not at all."""
     folder, say_once = Path(job.folder), cache(logger.info)
     lock = folder.parents[1] / "locks" / f"{folder.stem}.lock"
@@ -51,7 +52,7 @@ def compute(job: Job, *, uses_gpu: bool = False) -> None:
             return
         _check_code(job)
         saved = _checkpoint_folder(job)
-        with _on_a_gpu(job.jobs_per_gpu) if uses_gpu else nullcontext():
+        with _on_a_gpu(job.jobs_per_gpu) if job.on_gpu else nullcontext():
             _write(job, folder, saved)
         shutil.rmtree(saved)
 
@@ -105,19 +106,16 @@ def _peak_mb() -> int:
 
 @contextmanager
 def _on_a_gpu(jobs_per_gpu: int) -> Iterator[None]:
-    """Show torch one GPU, and hold a slot on it if torch can use it."""
+    """Hold a slot on a GPU, and show torch that GPU alone."""
     say_once = cache(logger.info)
-    with ExitStack() as stack:
-        if gpu := stack.enter_context(gpu_slot(jobs_per_gpu, lambda: say_once("waiting for a GPU"))):
+    with gpu_slot(jobs_per_gpu, lambda: say_once("waiting for a GPU")) as gpu:
+        if gpu:
             os.environ.setdefault("CUDA_DEVICE_ORDER", "PCI_BUS_ID")  # as nvidia-smi counts them
             os.environ["CUDA_VISIBLE_DEVICES"] = gpu.name
-            import torch
+            print(f"GPU {gpu.name}")
+        from dprime.core.devices import gpu_problem
 
-            from dprime.core.devices import gpu_problem
-
-            if cause := gpu_problem():
-                logger.warning(
-                    f"it was given GPU {gpu.name}, but torch {torch.__version__} {cause}. It runs on the CPU."
-                )
-                stack.close()
+        # A CPU would draw other images than the step's name stands for.
+        if cause := gpu_problem():
+            raise DprimeError(f"It is to run on a GPU, but torch {cause}. To use CPUs, give --config device=cpu.")
         yield

@@ -97,6 +97,7 @@ class SearchChain(Chain):
                 f"{split} slices from {start + 1}",
                 shared | {"first_chunk": number * EXPOSURES_PER_SHARD, "images": min(shard, count - start)},
                 {},
+                self.on_gpu,
             )
             for number, start in enumerate(range(0, count, shard))
         ]

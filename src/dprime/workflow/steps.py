@@ -21,6 +21,7 @@ class Step:
     title: str
     settings: Settings
     inputs: dict[str, "Step | list[Step]"]
+    on_gpu: bool = False
 
     def __post_init__(self) -> None:
         if (shards := sum(step.stage == "backgrounds" for step in self.upstream())) > MOST_SHARDS:
@@ -40,9 +41,10 @@ class Step:
 
     @cached_property
     def name(self) -> str:
-        """By its settings, its code and its inputs. The slug is only for people, and becomes part of a path."""
+        """A hash of its settings, code, kind of device and inputs, after a slug that is only for people."""
         slug = re.sub(r"[^a-z0-9_-]+", "_", self.slug.lower())[:100]
-        return f"{slug}-{digest([self.function, self.settings, self.code, [step.name for step in self.upstream()]])}"
+        inputs = [step.name for step in self.upstream()]
+        return f"{slug}-{digest([self.function, self.settings, self.code, self.on_gpu, inputs])}"
 
     def upstream(self) -> Iterator["Step"]:
         for steps in self.inputs.values():

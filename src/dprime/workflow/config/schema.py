@@ -64,6 +64,8 @@ class Config(Section):
     """`own`: the version that they read. `hr`: as a reader who is used to normal images."""
     false_alarm_rate: Positive = Field(lt=1)
     """An observer trained on hr has the threshold that gives this rate on hr validation cases."""
+    device: Literal["auto", "cpu", "gpu"]
+    """What computes. `auto` is a GPU on a cluster, and on a machine that has one which torch can use."""
     mixed_precision: bool
     """Let the inside of networks use bfloat16, on hardware that has it."""
     background: Background
