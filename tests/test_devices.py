@@ -106,6 +106,8 @@ def test_users_models_run_on_a_device_and_a_batch_that_they_accept(caplog):
         assert "runs on the CPU" not in caplog.text
         plan = compute(own_study(restorers))
         assert "runs on the CPU" in caplog.text
-    images = {step.title: Store(plan.folder(step)).read("test") for step in plan.order if step.stage == "restored"}
+    images = {
+        step.title: Store(plan.folder(step)).read("test") for step in plan.steps.values() if step.stage == "restored"
+    }
     for name in ("wrapped", "exported"):
         assert images[f"rayleigh: {name}"] == pytest.approx(images["rayleigh: module"], abs=1e-4)

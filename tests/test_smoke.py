@@ -6,11 +6,11 @@ import shutil
 
 import numpy as np
 import pytest
+from dprime.workflow.kept import files_in
 from PIL import Image
 
 from dprime.workflow.config.load import load_config
-from dprime.workflow.costs import disk_bytes
-from dprime.workflow.kept import files_in
+from dprime.workflow.disk import disk_bytes
 from dprime.workflow.plan import Plan
 
 SMOKE = ("--cores", "2", "--config", "preset=smoke")
@@ -74,9 +74,12 @@ def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):
 
 def test_the_planned_disk_space_covers_what_a_run_takes(finished):
     plan = Plan(load_config({"preset": "smoke"}))
-    planned = np.array([disk_bytes(step) for step in plan.order])
+    planned = np.array([disk_bytes(step) for step in plan.steps.values()])
     taken = np.array(
-        [sum(file.stat().st_size for file in files_in(finished.folder / plan.folder(step))) for step in plan.order]
+        [
+            sum(file.stat().st_size for file in files_in(finished.folder / plan.folder(step)))
+            for step in plan.steps.values()
+        ]
     )
     assert taken.sum() < planned.sum() < 1.2 * taken.sum() and (taken < planned + 1e6).all()
 

@@ -87,9 +87,9 @@ def test_a_setting_renews_only_what_depends_on_it(key, value, stages):
     assert new_stages(key, value) == stages | {"studies", "figures"}
 
 
-def test_no_step_is_shared_between_kinds_of_device_unless_it_has_no_images():
+def test_no_step_is_shared_between_kinds_of_device():
     cpu, gpu = (steps(device=kind) for kind in ("cpu", "gpu"))
-    assert {cpu[name].stage for name in cpu.keys() & gpu.keys()} == {"figures"}
+    assert not cpu.keys() & gpu.keys()
     assert {step.stage for step in gpu.values() if not step.on_gpu} == {"studies", "figures"}
 
 

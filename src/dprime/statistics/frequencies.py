@@ -36,6 +36,8 @@ class Rings:
         self.sizes = np.bincount(self._numbers)[self._kept]
         self.frequencies = self.mean(radii)  # in cycles a pixel
         self.taper = hann_window(shape)
+        # Taking out an image's level also takes some of the noise in the lowest rings.
+        self._left_of_white_noise = self.mean(1 - noise_power(np.ones(shape)) / self.taper.size)
 
     def mean(self, values: NDArray[Any]) -> Values:
         return np.bincount(self._numbers, values.ravel())[self._kept] / self.sizes
@@ -49,7 +51,8 @@ class Rings:
     def power(self, deviations: NDArray[Any]) -> Values:
         """Summed over the images. White noise gives its variance for each."""
         # The window would spread each image's own level into the lowest rings.
-        return self.mean(noise_power(deviations - deviations.mean((-2, -1), keepdims=True)))
+        power = noise_power(deviations - deviations.mean((-2, -1), keepdims=True))
+        return self.mean(power) / self._left_of_white_noise
 
     def transfer(self, measured: NDArray[Any], known: NDArray[Any]) -> Values:
         """The gain that best turns the known signals into the measured ones."""
