@@ -26,6 +26,7 @@ rule write_report:
     input:
         tables=rules.merge_tables.output,
         figures=expand(rules.publish_figure.output.png, name=PLAN.figures),
+        steps=PLAN.outputs(list(PLAN.steps.values())),  # for the time that each took
     output:
         report(f"{RESULTS}/report.html", category="Findings"),
         f"{RESULTS}/provenance.json",

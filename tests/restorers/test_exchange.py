@@ -1,5 +1,6 @@
 """A restorer that runs elsewhere."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,21 @@ def test_a_run_before_the_exchange_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(DprimeError, match=r"has no file test_0001\. `dprime export`"):
         Plan(load_config(settings()))
+
+
+def test_the_folders_keep_the_names_that_the_first_release_gave_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("patches.npy", np.zeros((40, 64, 64), np.float32))
+    os.utime("patches.npy", (0, 0))
+    imported = {"background": {"kind": "images", "images": "patches.npy", "size": 32}}
+    for more, folder in (({}, "out/rayleigh7-4fab686a9a"), (imported, "")):
+        assert Chain(conditions(load_config(settings() | more), "mine")[0], 0).exchange["folder"] == folder
+
+
+def test_restored_files_of_other_settings_are_named(exchange):
+    exchange()
+    with pytest.raises(DprimeError, match=r"images in rayleigh7-\w+ are for other settings"):
+        Plan(load_config(settings() | {"seed": 1}))
 
 
 def test_no_version_of_such_a_study_has_its_noise_redrawn():

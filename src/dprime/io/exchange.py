@@ -19,10 +19,13 @@ def twin_name(chunk: int, label: int) -> str:
 def restored_file(folder: Path, name: str) -> Path:
     files = sorted((folder / "restored").glob(f"{name}.*"))
     if not files:
-        raise DprimeError(
+        message = (
             f"{folder / 'restored'} has no file {name}. `dprime export` writes the lr images to {folder / 'lr'}; "
             "save each file's restored images there under the same name."
         )
+        if others := sorted({file.parents[1].name for file in folder.parent.glob("*/restored/*")} - {folder.name}):
+            message += f" The restored images in {', '.join(others)} are for other settings, and are left as they are."
+        raise DprimeError(message)
     headers = [file for file in files if file.suffix.lower() == ".mhd"]
     if len(headers or files) > 1:
         raise DprimeError(f"{files[0]} and {files[1].name} are both there. Keep one.")

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from dprime.core.chunks import CHUNK, Split
-from dprime.core.digest import digest
 from dprime.io.exchange import restored_file
 from dprime.io.image_files import stack_files
 from dprime.io.records import Settings
 from dprime.workflow.conditions import MEASURED, Condition
-from dprime.workflow.exchange import parts
+from dprime.workflow.exchange import exchange_key, parts
 from dprime.workflow.inputs import stamp, with_files
 from dprime.workflow.steps import Step
 
@@ -133,7 +132,7 @@ class Chain:
     def exchange(self) -> Settings:
         """An external restorer's settings. Other images go to another folder, so that no old file answers for them."""
         restorer, wanted = self.condition.settings["restorers"][self.condition.images], parts(self.condition)
-        folder = Path(restorer["folder"], f"{self.name}-{digest([self.task, restorer['scale'], wanted])}")
+        folder = Path(restorer["folder"], f"{self.name}-{exchange_key(self.task, restorer['scale'], wanted)}")
         return restorer | {"folder": str(folder), "parts": wanted}
 
     @cached_property

@@ -3,8 +3,22 @@
 import re
 
 from dprime.core.chunks import Split, chunks
+from dprime.core.digest import digest
 from dprime.io.exchange import Part, part_name, twin_name
+from dprime.io.records import Settings
 from dprime.workflow.conditions import Condition
+
+
+def exchange_key(task: Settings, scale: int, wanted: list[Part]) -> str:
+    """What sets a folder's images apart. It must stay as it is from release to release, or users' files are not found.
+
+    So a setting that is added later counts only where it is used, as `slices` does here.
+    """
+    background = task["background"]
+    if background["kind"] == "images" and background["images"]["slices"] is None:
+        images = {key: value for key, value in background["images"].items() if key != "slices"}
+        task = task | {"background": background | {"images": images}}
+    return digest([task, scale, wanted])
 
 
 def parts(condition: Condition) -> list[Part]:
