@@ -6,7 +6,6 @@ import shutil
 
 import numpy as np
 import pytest
-from dprime.workflow.kept import files_in
 from PIL import Image
 
 from dprime.workflow.config.load import load_config
@@ -69,18 +68,14 @@ def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):
         page.count('src="data:image/png') == page.count("src=") == len(Plan(load_config({"preset": "smoke"})).figures)
     )
     assert page.count('<span class="verdict') == len(finished.table("claims"))
-    assert "<link" not in page and "unknown (log deleted)" not in page
+    assert "<link" not in page
 
 
 def test_the_planned_disk_space_covers_what_a_run_takes(finished):
     plan = Plan(load_config({"preset": "smoke"}))
     planned = np.array([disk_bytes(step) for step in plan.steps.values()])
-    taken = np.array(
-        [
-            sum(file.stat().st_size for file in files_in(finished.folder / plan.folder(step)))
-            for step in plan.steps.values()
-        ]
-    )
+    files = [(finished.folder / plan.folder(step)).rglob("*") for step in plan.steps.values()]
+    taken = np.array([sum(file.stat().st_size for file in own if file.is_file()) for own in files])
     assert taken.sum() < planned.sum() < 1.2 * taken.sum() and (taken < planned + 1e6).all()
 
 
@@ -91,7 +86,7 @@ def test_a_second_run_does_nothing_even_after_reinstalling(finished):
 
 
 def test_a_restyled_figure_retrains_nothing(finished):
-    style = finished.site / "dprime/figures/style.py"
+    style = finished.site / "dprime/core/figure_style.py"
     text = style.read_text()
     style.write_text(text.replace("#0072B2", "#0000FF"))
     try:

@@ -91,7 +91,7 @@ def test_the_folders_keep_the_names_that_the_first_release_gave_them(tmp_path, m
     np.save("patches.npy", np.zeros((40, 64, 64), np.float32))
     os.utime("patches.npy", (0, 0))
     imported = {"background": {"kind": "images", "images": "patches.npy", "size": 32}}
-    for more, folder in (({}, "out/rayleigh7-4fab686a9a"), (imported, "")):
+    for more, folder in (({}, "out/rayleigh7-4fab686a9a"), (imported, "out/rayleigh7-90eab39a19")):
         assert Chain(conditions(load_config(settings() | more), "mine")[0], 0).exchange["folder"] == folder
 
 

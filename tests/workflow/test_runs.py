@@ -189,7 +189,7 @@ def test_deleting_a_store_reruns_just_it_and_what_follows_as_a_dry_run_says(orig
 
     shutil.rmtree(next(done.folder.glob("results/smoke/work/measured/*lr*")))
     before = files()
-    named = re.findall(r"^(?:Simulate|Fit|Draw|Train|Score|Tabulate) ", done(*RUN, "--dry-run"), re.MULTILINE)
+    named = re.findall(r"^Job \d+: (?:Simulate|Fit|Draw|Train|Score|Tabulate) ", done(*RUN, "--dry-run"), re.MULTILINE)
     assert files() == before
     steps = computed(done, *RUN)
     assert len(named) == len(steps) and done.tables() == original.tables()
