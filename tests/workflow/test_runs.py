@@ -52,7 +52,9 @@ def configure(dprime, **more):
 def finished(dprime):
     """When each finished step's manifest was written."""
     found = {}
-    for path in dprime.folder.glob("**/work/*/*/manifest.json"):
+    # Not by walking the whole tree, in which a live run renames and deletes folders.
+    pattern = "results/smoke/work/*/*/manifest.json"
+    for path in [*dprime.folder.glob(pattern), *dprime.folder.glob(f"imaging/{pattern}")]:
         with suppress(FileNotFoundError):
             if path.parent.suffix != ".draft":
                 found[f"{path.parents[1].name}/{path.parent.stem}"] = path.stat().st_mtime_ns
@@ -89,7 +91,7 @@ def kill(process):
 def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
     unbroken, broken = (configure(install(), **NETWORKS) for _ in range(2))
     unbroken(*RUN)
-    chance, kept, log = random.Random(0), {}, broken.folder / "output"
+    chance, kept, doubted, log = random.Random(0), {}, set(), broken.folder / "output"
     counts = sorted(chance.sample(range(1, len(finished(unbroken)) - 2), 6))
     # Each point is some time after so many steps have finished, or after a given training's first checkpoint.
     trainings = {"srgan-*/1.pt", "srgan-*/2.pt", "resnet_on_lr-*/1.pt", "resnet_on_srgan-*/2.pt"}
@@ -114,10 +116,12 @@ def test_a_run_killed_ten_times_gives_the_tables_of_an_unbroken_one(install):
                 kill(process)
             assert process.returncode == -signal.SIGKILL
             # Snakemake does not trust the newest, if the kill came before it saw that job end.
-            kept = dict(sorted(finished(broken).items(), key=lambda item: item[1])[:-1]) | kept
+            steps = sorted(finished(broken).items(), key=lambda item: item[1])
+            doubted |= {*steps[-1:]}
+            kept = dict(step for step in steps if step not in doubted) | kept
     text = log.read_text() + broken(*RUN)
     assert broken.tables() == unbroken.tables()
-    assert finished(broken).items() >= kept.items()  # nothing finished was computed again
+    assert kept and finished(broken).items() >= kept.items()  # nothing finished was computed again
     assert re.search(r"srgan: training goes on from its checkpoint, at step [1-9]", text)
     assert not list(broken.folder.glob("results/smoke/work/checkpoints/*/*.pt"))
 
