@@ -59,3 +59,8 @@ def read_record(folder: Path | str) -> dict[str, Any]:
     record = json.loads(Path(folder, "record.json").read_bytes())
     check_format(folder, record)
     return record
+
+
+def within_results(folder: Path) -> str:
+    """A step's folder as tables name it, from the results' folder. A draft is given the name that it will have."""
+    return "/".join(folder.with_suffix("").parts[-3:])

@@ -16,7 +16,6 @@ INERT = (
     "dprime.core.progress",
     "dprime.core.registry",
     "dprime.training.checkpoints",
-    "dprime.workflow.layout",
 )
 
 

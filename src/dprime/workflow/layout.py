@@ -35,8 +35,3 @@ def is_written(folder: str) -> bool:
 def draft_of(folder: Path) -> Path:
     """Where a step writes until it has finished."""
     return folder.with_suffix(".draft")
-
-
-def within_results(draft: Path) -> str:
-    """The folder that a draft will become, as tables name it: from the results' folder."""
-    return "/".join(draft.with_suffix("").parts[-3:])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dprime.io.records import Settings, read_record
+from dprime.io.records import Settings, read_record, within_results
 from dprime.io.store import Store
 from dprime.report.tables.searched import Searched
 from dprime.statistics.roc import Roc, roc
@@ -117,7 +117,7 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
                 roc=roc(scores["label"], scores[row["column"]], clusters=scores.get("case")),
                 record=record,
                 learned=record["learned"] and image_sets[name].learned,
-                scores="/".join([*steps["scores"].parts[-3:], "scores.csv"]),
+                scores=f"{within_results(steps['scores'])}/scores.csv",
                 spectrum=spectrum,
                 sweep=sweep,
                 search=search,

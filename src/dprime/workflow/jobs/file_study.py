@@ -13,11 +13,10 @@ from dprime.evaluation.frequencies import frequency_rows
 from dprime.evaluation.regions import Region
 from dprime.evaluation.study import evaluate_region
 from dprime.evaluation.versions import ImageVersion, Level, check_levels
-from dprime.io.records import Settings, write_record
+from dprime.io.records import Settings, within_results, write_record
 from dprime.io.result_tables import write_table
 from dprime.report.tables.results import MEASURES, ImageSet, Results
 from dprime.report.tables.rows import fidelity
-from dprime.workflow.layout import within_results
 
 
 def evaluate_study(settings: Settings, output: Path) -> None:

@@ -10,7 +10,7 @@ from dprime.core.devices import best_device
 from dprime.core.registry import build
 from dprime.core.streams import initial_weights
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
+from dprime.io.records import Settings, within_results
 from dprime.restorers.layers import ResidualRestorer
 from dprime.restorers.network import Restorer
 from dprime.restorers.srgan import Discriminator
@@ -19,7 +19,6 @@ from dprime.simulation.simulator import Task
 from dprime.training.architecture import architecture
 from dprime.training.loop import Training
 from dprime.training.weights import on_device, save_network
-from dprime.workflow.layout import within_results
 
 
 def train_restorer(settings: Settings, output: Path, *, backgrounds: Sequence[Path]) -> None:
