@@ -33,6 +33,7 @@ tasks:
       sd: 1.375 # pixels
       amplitude: 1 # the brightest pixel
     degradation:
+      kind: blur
       blur_sd: 1.5 # pixels
       downsampling: 1
       sigma_p: 0.013 # the noise variance of a pixel f is sigma_p^2 f + sigma_g^2
@@ -45,6 +46,7 @@ tasks:
       contrast: [0.05, 0.06] # c in f (1 + c s)
       file: null # your copy of MaskMC.mat; null for generated stand-ins
     degradation:
+      kind: blur
       blur_sd: 1.5
       downsampling: 2
       sigma_p: 0.0001
@@ -62,7 +64,7 @@ tasks:
     lesions: # diameters in pixels
       calcification: {shape: disc, diameter: 6, amplitude: 3.5, dprime: null, matched_pc: 0.60}
       mass: {shape: gaussian, diameter: 25, amplitude: 40, dprime: null, matched_pc: 0.77}
-    degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false} # hr is the field itself
+    degradation: {kind: blur, blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false} # hr is the field itself
     pixels_per_degree: 45
   search_breast: # the same, in tomosynthesis slices of a stand-in phantom
     kind: search
@@ -78,7 +80,7 @@ tasks:
     lesions: # diameters in mm; each gets the contrast at which the CHO, told the location, has this d'
       calcification: {shape: sphere, diameter: 0.4, amplitude: null, dprime: 6, matched_pc: null}
       mass: {shape: sphere, diameter: 7, amplitude: null, dprime: 6, matched_pc: null}
-    degradation: {blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
+    degradation: {kind: blur, blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
     pixels_per_degree: 45
 
 restorers: # or your own: see docs/tutorial.md

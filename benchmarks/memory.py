@@ -35,9 +35,9 @@ def settings(images: int) -> dict:
     }
 
 
-def peak_mb(job: Job) -> float:
+def peak_mb(job: Job, inputs: dict) -> float:
     with logged("job.log", job.title):
-        compute(job)
+        compute(job, inputs)
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
@@ -47,7 +47,7 @@ def peaks(images: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, step in plan.steps.items():
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                peak = process.submit(peak_mb, plan.job(name)).result()
+                peak = process.submit(peak_mb, plan.job(name), plan.inputs(name)).result()
             kind = step.function.partition(":")[2]
             found[kind] = max(found.get(kind, 0), peak)
     return found

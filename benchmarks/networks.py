@@ -65,7 +65,7 @@ def inference():
     def compare(layers, filters, size, crop, count):
         images = 50 + torch.randn(count, size, size, device=DEVICE)
         ours = on_device(dprime.SRCNN(layers=layers, filters=filters, mixed_precision=True), DEVICE).eval()
-        plain, window = plain_srcnn(layers, filters, "same"), central(images, crop + 2 * ours.reach)
+        plain, window = plain_srcnn(layers, filters, "same"), central(images, crop + 2 * ours.receptive_field)
         race(
             f"SRCNN, {layers} layers of {filters}: {crop} of {size} pixels, {count} images",
             lambda: apply_restorer(ours, window) if crop < size else dprime.restore(ours, images),
@@ -100,7 +100,7 @@ def training():
         )
 
     def pairs(network, batch, patch):
-        lr = torch.randn(batch, *[patch + 2 * network.reach] * 2, device=DEVICE)
+        lr = torch.randn(batch, *[patch + 2 * network.receptive_field] * 2, device=DEVICE)
         return lr, central(lr, patch), F.mse_loss, 10 * SCALE
 
     for layers, filters, batch, patch in ((3, 32, 16, 32), (5, 32, 24, 64)):

@@ -4,20 +4,19 @@ import numpy as np
 from scipy.signal import fftconvolve
 from timing import DEVICE, bandwidth, race, run, seconds
 
-from dprime.objects.breast_slices import PhantomSlices
-from dprime.observers.scanner import Prewhitening, Scanner
-from dprime.simulation.search_images import SearchVersion
-from dprime.simulation.spectra import known_spectra
-from dprime.simulation.trials import read_cases, run_trials
+from dprime.objects.breast_slices import BreastSlices
+from dprime.observers.scanning import Prewhitening
+from dprime.observers.trials import read_cases, run_trials
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
+from dprime.workflow.jobs.search_images import open_search_version
 from dprime.workflow.search_chain import SearchChain
 
 GAINS = [0.8, 0.9, 1.0, 1.1, 1.2]
 
 
 def slices():
-    model = PhantomSlices(voxel=0.2, compartments=400, slices=2, height=2048, width=1792, pixel=0.14)
+    model = BreastSlices(voxel=0.2, compartments=400, slices=2, height=2048, width=1792, pixel=0.14)
     times = [
         seconds(lambda: model.fields("test", phantom, seed=0, device=DEVICE).images.cpu())  # noqa: B023
         for phantom in range(4 if DEVICE.type == "cuda" else 1)
@@ -31,9 +30,9 @@ def scanning():
     def compare(height, width, pooling):
         field = {"search_noise": {"background": {"height": height, "width": width}, "margin": 24}}
         condition = conditions(load_config({"preset": "paper", "tasks": field}), "search_noise")[0]
-        version = SearchVersion.open(SearchChain(condition, 0).version, [], None)
-        observer, count = Scanner.fit(Prewhitening(pooling=pooling), known_spectra(version), 45), version.task.chunk
-        cases, template = version.task.cases("test", 0, count), observer.templates[0].numpy().astype(np.float32)
+        version = open_search_version({}, **SearchChain(condition, 0).version)
+        observer, count = Prewhitening(pooling=pooling).fit(version).model, version.simulator.chunk
+        cases, template = version.simulator.cases("test", 0, count), observer.templates[0].numpy().astype(np.float32)
         images = [image for gain in GAINS for image in cases.objects(gain).cpu().numpy()]
 
         def by_scipy():

@@ -10,6 +10,7 @@ dependencies:
   - huggingface_hub=1.32
   - imagecodecs=2026.8
   - jinja2=3.1
+  - lazy-loader=0.4
   - matplotlib-base=3.11
   - nibabel=5.4
   - numpy=2.5

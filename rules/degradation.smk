@@ -17,6 +17,6 @@ rule degrade_images:
     params:
         job=planned_job,
     message:
-        "Simulate {params.job[title]}"
+        "Simulate {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/degrade_images.py"

@@ -15,9 +15,9 @@ rule draw_figures:
     params:
         job=planned_job,
     message:
-        "Draw {params.job[title]}"
+        "Draw {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/draw_figures.py"
 
 
 rule publish_figure:

@@ -18,9 +18,9 @@ rule train_linear_observers:
     params:
         job=planned_job,
     message:
-        "Fit {params.job[title]}"
+        "Fit {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/train_linear_observers.py"
 
 
 rule train_network_observer:
@@ -44,9 +44,9 @@ rule train_network_observer:
     params:
         job=planned_job,
     message:
-        "Train {params.job[title]}"
+        "Train {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/train_network_observer.py"
 
 
 rule score_images:
@@ -71,6 +71,6 @@ rule score_images:
     params:
         job=planned_job,
     message:
-        "Score {params.job[title]}"
+        "Score {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/score_images.py"

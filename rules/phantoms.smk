@@ -14,6 +14,6 @@ rule draw_backgrounds:
     params:
         job=planned_job,
     message:
-        "Draw {params.job[title]}"
+        "Draw {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/draw_backgrounds.py"

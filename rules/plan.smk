@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import chdir
-from dataclasses import asdict
 from pathlib import Path
 
 from snakemake.cli import parse_args
@@ -61,7 +60,7 @@ def made_for(role):
 
 def planned_job(wildcards, output):
     """Snakemake does not watch a parameter that takes `output`. It need not: a step's name holds all that matters."""
-    return asdict(PLAN.job(wildcards.name))
+    return PLAN.job(wildcards.name)
 
 
 def gpus(wildcards):

@@ -20,9 +20,9 @@ rule train_restorer:
     params:
         job=planned_job,
     message:
-        "Train {params.job[title]}"
+        "Train {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/train_restorer.py"
 
 
 rule restore_images:
@@ -45,6 +45,6 @@ rule restore_images:
     params:
         job=planned_job,
     message:
-        "Restore {params.job[title]}"
+        "Restore {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/restore_images.py"

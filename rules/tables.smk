@@ -18,9 +18,9 @@ rule check_reader_images:
     params:
         job=planned_job,
     message:
-        "Check {params.job[title]}"
+        "Check {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/check_reader_images.py"
 
 
 rule tabulate_study:
@@ -42,9 +42,9 @@ rule tabulate_study:
     params:
         job=planned_job,
     message:
-        "Tabulate {params.job[title]}"
+        "Tabulate {params.job.title}"
     script:
-        "../workflow/scripts/compute_step.py"
+        "../workflow/scripts/tabulate_study.py"
 
 
 rule merge_tables:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from dprime.paths import PIPELINE
-from dprime.simulation.simulator import Task
+from dprime.simulation.simulator import Simulator
 from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
@@ -33,11 +33,11 @@ def generator():
 
 @pytest.fixture(scope="session")
 def make_task():
-    """A study's task, with the default settings and any others."""
+    """The simulator of a study's task, with the default settings and any others."""
 
     def make(study="network_depth", repeat=0, **settings):
         condition = conditions(load_config(settings), study)[0]
-        return Task(Chain(condition, 0).task, torch.device("cpu"), repeat=repeat)
+        return Simulator(Chain(condition, repeat).simulation, torch.device("cpu"))
 
     return make
 

@@ -9,10 +9,14 @@ from dprime.cli.api_reference import reference
 from dprime.paths import PIPELINE
 
 
-def test_the_python_example_runs():
+@pytest.mark.slow
+def test_the_python_examples_run():
     names = {}
-    exec(re.search(r"```python\n(.*?)```", (PIPELINE / "docs/usage.md").read_text(), re.DOTALL)[1], names)
-    assert names["result"].auc == pytest.approx(0.803, abs=0.04)  # the Gabor CHO on lr at length 9, independently
+    for example in re.findall(r"```python\n(.*?)```", (PIPELINE / "docs/python.md").read_text(), re.DOTALL):
+        exec(example, names)
+    assert [(row["first"], row["second"]) for row in names["result"].comparisons] == [("mine", "lr")]
+    assert names["net"].weight.grad.any()
+    assert names["curve"].auc == pytest.approx(0.803, abs=0.04)  # the Gabor CHO on lr at length 9, independently
 
 
 def test_the_docstrings_examples_hold():

@@ -39,6 +39,13 @@ OF_IMAGES = {
     "ImagingSystem": lambda: lambda x: SYSTEM.low_resolution(x, seeded()) + SYSTEM.high_resolution(x, seeded()),
     "RayleighSignal": lambda: lambda x: dprime.RayleighSignal().insert(x, LABELS, seeded()),
     "CalcificationSignal": lambda: lambda x: CLUSTERS.insert(x, LABELS, seeded()),
+    "Disc": lambda: lambda x: dprime.Disc(diameter=3).insert(x, LABELS, seeded()),
+    "Gaussian": lambda: lambda x: dprime.Gaussian(diameter=3).insert(x, LABELS, seeded()),
+    "detectability": lambda: (
+        lambda x: dprime.detectability(
+            *x.view(2, -1, 2, 2), torch.ones(3, 2, 2).cumsum(0) ** torch.arange(4).view(2, 2)
+        )
+    ),
     "mse": lambda: lambda x: dprime.mse(x, x.flip(0)),
     "psnr": lambda: lambda x: dprime.psnr(x, x.flip(0), data_range=2),
     "ssim": lambda: lambda x: dprime.ssim(x, x.flip(0), data_range=2),
@@ -57,12 +64,16 @@ TEMPLATES = {
     "regularised_templates": lambda k, d: dprime.regularised_templates(k, d, thresholds=[0.5, 1e-6]),
     "channelised_template": lambda k, d: dprime.channelised_template(k, d, channels=torch.ones(2, 4).triu()),
 }
-WITHOUT_TENSOR_RESULTS = {"evaluate", "open_stack", "roc", "compare"}
+WITHOUT_TENSOR_RESULTS = {"evaluate", "Evaluation", "open_stack", "open_images", "roc", "compare", "Scores", "Task"}
 WITHOUT_TENSOR_INPUTS = {"clustered_lumpy", "power_law_noise", "BreastPhantom", "gabor_channels"}
+WITHOUT_TENSOR_INPUTS |= {"simulate", "ImageSet", "open_store", "train_restorer", "load_restorer", "load_observer"}
 
 
 def test_every_public_name_is_covered_here():
-    assert {*dprime.__all__} <= {*OF_IMAGES, *TEMPLATES, "Moments", *WITHOUT_TENSOR_RESULTS, *WITHOUT_TENSOR_INPUTS}
+    without_tensors = dprime.Background, dprime.Observer, dprime.Restorer
+    named = {*OF_IMAGES, *TEMPLATES, *WITHOUT_TENSOR_RESULTS, *WITHOUT_TENSOR_INPUTS, "Signal", "System"}
+    for name in {*dprime.__all__} - named - {"Moments", "PythonSignal", "PythonSystem"}:  # which refuse, below
+        assert issubclass(getattr(dprime, name), without_tensors), name
 
 
 @pytest.mark.parametrize("name", OF_IMAGES)
@@ -81,6 +92,8 @@ def test_templates_even_where_eigenvalues_are_equal(name, variances):
 def test_what_has_no_gradient_refuses_a_tensor_that_needs_one():
     for call in (
         lambda x: dprime.Moments(4).add(x),
+        lambda x: dprime.PythonSignal(source=lambda images, *_: images).insert(x, LABELS, seeded()),
+        lambda x: dprime.PythonSystem(source=lambda images, _: images).measure(x, seeded()),
         lambda x: dprime.add_noise(x, seeded(), sigma_p=1, sigma_g=0, poisson=True),
         lambda x: dprime.channelised_template(torch.eye(4), torch.ones(4), channels=x),
     ):

@@ -157,7 +157,7 @@ def overlapping(random, planes, cases=40):
 @pytest.mark.parametrize("planes", [1, 2, 4])
 def test_the_correlation_of_overlapping_slices_is_measured(planes):
     found = measure_neighbours(overlapping(np.random.default_rng(0), planes, 100)[0], np.arange(100))
-    assert found.reach == planes - 1 and found.inflation == pytest.approx(planes, rel=0.06)
+    assert found.distance == planes - 1 and found.inflation == pytest.approx(planes, rel=0.06)
 
 
 def test_intervals_cover_on_overlapping_slices():

@@ -111,7 +111,7 @@ def test_regions_are_cut_about_their_centres():
 def test_a_disc_lies_between_pixels_and_may_be_dark():
     absent, present = sets(5)
     version = ImageVersion("a", [stack_of(absent, ""), stack_of(present, "")])
-    disc = Window(Region([(7.5, 6.0)], 12, disc=7, contrast=-2), version, version).view.signal
+    disc = Window(Region(centres=[(7.5, 6.0)], size=12, disc=7, contrast=-2), version, version).view.signal
     assert disc.sum() == pytest.approx(-2 * np.pi * 3.5**2, rel=0.02)
     assert ndimage.center_of_mass(disc) == pytest.approx((5.5, 6))
 
@@ -183,7 +183,7 @@ ABSENT, PRESENT = sets(12)
         ((ABSENT, PRESENT), {"cases": [[1, 2], [3]]}, "2 and 1 case ids"),
         ((ABSENT, PRESENT), {"offset": {"other": 1}}, "offset names the versions"),
         ((ABSENT, PRESENT), {"observers": "lg_ch"}, "nearest valid value is 'lg_cho'"),
-        ((ABSENT, PRESENT), {"observers": "lg_cho {chanels: 3}"}, "nearest valid one is 'observer.channels'"),
+        ((ABSENT, PRESENT), {"observers": "lg_cho {chanels: 3}"}, "nearest valid one is 'channels'"),
         ((ABSENT, PRESENT), {"observers": [np.sum]}, r"gave the shape \(\)"),
     ],
 )

@@ -71,7 +71,7 @@ def test_the_plan_follows_the_files_and_refuses_what_does_not_apply(tmp_path, mo
     (tmp_path / "mine.py").write_text(OBSERVER.replace("power=1", "power=2"))
     assert names[0] == names[1] and len({*names, step()}) == 3
     for change, message in [
-        ({"observers": ["resnet"]}, "cannot be 'resnet'"),
+        ({"observers": ["convnet"]}, "cannot be 'convnet'"),
         ({"images": ["lr"]}, "cannot be 'lr'"),
         ({"vary": {"seed": [1]}}, "are for simulated"),
     ]:

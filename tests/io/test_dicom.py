@@ -8,9 +8,8 @@ import pytest
 import SimpleITK as sitk
 from pydicom import Dataset, dcmread, uid
 
-from dprime import evaluate, open_stack
+from dprime import ImageBackground, evaluate, open_stack
 from dprime.errors import DprimeError
-from dprime.io.pool import Pool
 
 IMAGES = np.random.default_rng(0).integers(0, 4000, (12, 16, 20)).astype(np.uint16)
 
@@ -183,5 +182,5 @@ def test_backgrounds_stay_as_they_are_stored_so_that_readers_answers_still_join(
     stored = nibabel.Nifti1Image(IMAGES.T, affine()).as_reoriented([[0, 1], [1, -1], [2, -1]])
     nibabel.save(stored, tmp_path / "a.nii")
     np.testing.assert_array_equal(
-        Pool.open({"path": tmp_path / "a.nii"}, 16, 1).stack.read(0, 12), stored.get_fdata().T
+        ImageBackground(images={"path": tmp_path / "a.nii"}, size=16).stack.read(0, 12), stored.get_fdata().T
     )

@@ -5,9 +5,9 @@ import pytest
 import torch
 import zarr
 
+from dprime import load_restorer
 from dprime.errors import DprimeError
 from dprime.io.store import Store, create_store
-from dprime.training.weights import load_network
 
 IMAGES = np.random.default_rng(0).normal(size=(300, 4, 4)).astype(np.float32)
 
@@ -66,5 +66,5 @@ def test_what_format_1_wrote_is_still_read():
     store = Store(folder / "store")
     np.testing.assert_array_equal(store.read("test"), np.arange(20).reshape(5, 2, 2) / 4)
     assert store.settings == {"seed": 3}
-    network = load_network(folder / "network", torch.device("cpu"))
+    network = load_restorer(folder / "network")
     assert network(torch.tensor([0.0, 1, 4]).expand(1, 3, 3)).item() == pytest.approx(-1.3115, abs=1e-3)

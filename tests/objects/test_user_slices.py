@@ -8,7 +8,7 @@ from dprime.errors import DprimeError
 from dprime.io.locations import read_locations
 from dprime.objects.breast_slices import VolumeSlices
 from dprime.objects.label_volume import read_label_volume
-from dprime.objects.user_slices import ImportedSlices
+from dprime.objects.user_slices import UserSlices
 from dprime.systems.volume import FAT, GLAND
 
 CPU = torch.device("cpu")
@@ -89,7 +89,7 @@ def test_slices_are_read_in_any_format_with_their_lesions_and_patients(folder, t
     (a, b, c), _ = read_locations(folder / "slices.csv")
     assert [a.lesion, b.lesion[0], c.lesion] == [(1, 20, 12), -1, (0, 7, 5)]
     assert a.split == b.split != c.split and a.patient == b.patient != c.patient
-    model = ImportedSlices(table=str(folder / "slices.csv"), pixel=0.1)
+    model = UserSlices(table=str(folder / "slices.csv"), pixel=0.1)
     images = torch.cat([model.fields(split, 0, seed=0, device=CPU).images for split in (a.split, c.split)])
     assert torch.equal(images, torch.arange(1200.0).view(30, 40).expand(3, -1, -1))
 

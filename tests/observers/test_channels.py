@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 import torch
+from in_process import version_of
 from scipy.special import eval_laguerre
 
-from dprime.io.records import read_record
-from dprime.observers.channels import View, channel_width, difference_of_gaussians, laguerre_gauss, matched
-from dprime.observers.hotelling import SecondOrder, channelised
-from dprime.observers.linear_files import load_linear_observer
-from dprime.observers.scoring import alternating_roc, score_cases
-from dprime.observers.settings import NPWE
+import dprime as dp
+from dprime.core.observer import score_together
+from dprime.observers.channels import View, difference_of_gaussians, laguerre_gauss
+from dprime.observers.hotelling import SecondOrder
+from dprime.observers.templates import fit_together, save_together
+from dprime.observers.user_observer import PythonObserver
 from dprime.simulation.frequencies import frequency_response
-from dprime.simulation.images import Version
-from dprime.workflow.jobs.linear_observers import fit_linear_observers
+from dprime.statistics.summary import roc_of
 
 
 def test_laguerre_gauss_channels_are_orthonormal_and_follow_their_formula():
@@ -24,7 +24,7 @@ def test_laguerre_gauss_channels_are_orthonormal_and_follow_their_formula():
 def test_a_channels_width_is_fitted_to_the_signal():
     y, x = np.mgrid[-16:16, -16:16]
     view = View.central((32, 32), -np.exp(-(x**2 + y**2) / (2 * 3**2)))
-    assert channel_width({"width": None}, view) == pytest.approx(3 * np.sqrt(2 * np.pi), rel=0.01)
+    assert dp.LaguerreGaussCHO().for_view(view).width == pytest.approx(3 * np.sqrt(2 * np.pi), rel=0.01)
 
 
 def test_a_difference_of_gaussians_is_that_in_space_too():
@@ -36,46 +36,46 @@ def test_a_difference_of_gaussians_is_that_in_space_too():
 
 
 def test_the_default_eye_filter_peaks_at_4_cycles_a_degree_and_is_applied_twice():
-    gain = np.fft.fft(matched(NPWE(kind="npwe").model_dump(), np.eye(1, 350), View.central((1, 350)))[0]).real
+    gain = np.fft.fft(dp.NPWE().match(np.eye(1, 350), View.central((1, 350)))[0]).real
     assert gain[:175].argmax() == 40 and gain[20] == pytest.approx((2**1.3 * np.exp(-0.0406 * 4)) ** 2)
 
 
 def test_internal_noise_gives_its_closed_form():
     random = np.random.default_rng(0)
     root, channels, signal = random.normal(size=(9, 9)), random.normal(size=(3, 9)), random.normal(size=9)
-    found = channelised(SecondOrder(torch.tensor(root @ root.T), torch.tensor(signal)), torch.tensor(channels), 0.5)
-    template, covariance = found.templates[0].numpy(), channels @ root @ root.T @ channels.T
+    covariance = channels @ root @ root.T @ channels.T
+    found = SecondOrder(torch.tensor(covariance), torch.tensor(channels @ signal)).weigh_channels(0.5)
+    template = found.weights[0].numpy() @ channels
     expected = channels @ signal @ np.linalg.solve(covariance + 0.5 * np.diag(covariance.diagonal()), channels @ signal)
     assert (template @ signal) ** 2 / (np.sum((template @ root) ** 2) + found.noise**2) == pytest.approx(expected)
 
 
-def test_simulated_images_get_every_observer(tmp_path, monkeypatch, make_task):
+def test_simulated_images_get_every_observer(tmp_path, make_task):
     (tmp_path / "mine.py").write_text(
         "def match(images, signal):\n    return (images * signal).sum((1, 2))\n"
         "def pixels(images):\n    return images.reshape(len(images), -1)\n"
     )
-    version = Version(make_task(background={"size": 32, "clusters": 10}), "hr", 8)
-    own = {"kind": "python", "options": {}, "internal_noise": 0}
+    version = version_of(make_task(background={"size": 32, "clusters": 10}), "hr", 8)
     observers = {
-        "hotelling": {"kind": "hotelling"},
-        "pixels": own | {"source": f"{tmp_path}/mine.py:pixels"},
-        "npw": {"kind": "npw", "internal_noise": 0},
-        "match": own | {"source": f"{tmp_path}/mine.py:match"},
-        "noisy": {"kind": "npw", "internal_noise": 3},
+        "hotelling": dp.Hotelling(),
+        "pixels": PythonObserver(source=f"{tmp_path}/mine.py:pixels"),
+        "npw": dp.NPW(),
+        "match": PythonObserver(source=f"{tmp_path}/mine.py:match"),
+        "noisy": dp.NPW(internal_noise=3),
     }
-    training = {"images": 1000, "mean_difference": "twins", "twins": 50, "validation_images": 250}
-    fit_linear_observers(version, {"observers": observers, "training": training}, tmp_path)
-    loaded = [load_linear_observer(tmp_path, name, torch.device("cpu"))[0] for name in observers]
-    hotelling, pixels, npw, match, noisy = (each[:, 0] for each in score_cases(loaded, version.stream("test", 1000)))
-    np.testing.assert_allclose(pixels, hotelling, atol=1e-6)
-    assert alternating_roc(match).auc == pytest.approx(alternating_roc(npw).auc, abs=1e-5)
-    assert np.corrcoef(noisy, npw)[0, 1] == pytest.approx(0.5, abs=0.08)
-    assert read_record(tmp_path)["observers"]["hotelling"]["learned"]
+    fit_together(observers, version)
+    save_together(observers, tmp_path)
+    loaded = {name: dp.load_observer(tmp_path, name) for name in observers}
+    hotelling, pixels, npw, match, noisy = score_together(loaded, version).values()
+    np.testing.assert_allclose(pixels.score, hotelling.score, atol=1e-6)
+    assert roc_of(match).auc == pytest.approx(roc_of(npw).auc, abs=1e-5)
+    assert np.corrcoef(noisy.score, npw.score)[0, 1] == pytest.approx(0.5, abs=0.08)
+    assert loaded["hotelling"].record["learned"]
 
 
 def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task):
     task = make_task(background={"size": 64, "clusters": 10})
-    sharp, blurred = (frequency_response(Version(task, resolution, 48), 100) for resolution in ("hr", "lr"))
+    sharp, blurred = (frequency_response(version_of(task, resolution, 48)) for resolution in ("hr", "lr"))
     assert sharp[:10, 2] == pytest.approx(1, abs=0.01)
     assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.06)
     level = float(task.objects("test", 0).mean())

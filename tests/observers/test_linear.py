@@ -7,6 +7,7 @@ from scipy import stats
 
 from dprime import (
     Moments,
+    RegularisedHotelling,
     channelised_template,
     gabor_channels,
     gaussian_blur,
@@ -14,7 +15,7 @@ from dprime import (
     regularised_templates,
     roc,
 )
-from dprime.observers.hotelling import RegularisedHotelling, SecondOrder
+from dprime.observers.hotelling import SecondOrder
 from dprime.observers.moments import add_upper_blocks
 
 SIZE = 16
@@ -55,11 +56,11 @@ def test_trained_observers_reach_the_closed_form_dprime(gaussian_task, observer)
 
 def test_the_sweep_equals_truncated_svds(gaussian_task):
     covariance, signal, _ = gaussian_task
-    sweep = RegularisedHotelling(smallest_lambda=1e-4, largest_lambda=1e-1, lambdas_per_decade=1).candidates(
-        SecondOrder(covariance, signal)
+    sweep = RegularisedHotelling(smallest_lambda=1e-4, largest_lambda=1e-1, lambdas_per_decade=1).templates(
+        SecondOrder(covariance, signal), None
     )
-    assert sweep.thresholds == [1e-1, 1e-2, 1e-3, 1e-4]
-    for threshold, template in zip(sweep.thresholds, sweep.templates, strict=True):
+    assert sweep.lambdas == [1e-1, 1e-2, 1e-3, 1e-4]
+    for threshold, template in zip(sweep.lambdas, sweep.weights, strict=True):
         np.testing.assert_allclose(
             template, np.linalg.pinv(covariance.numpy(), rcond=threshold) @ signal.numpy(), atol=1e-10
         )

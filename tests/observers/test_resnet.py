@@ -4,10 +4,11 @@ import pytest
 import torch
 from scipy import stats
 
-from dprime import Moments, ResNetObserver, hotelling_template
-from dprime.core.streams import initial_weights, stream
-from dprime.observers.resnet_training import flipped, train_network_observer
-from dprime.observers.scoring import LinearObserver, alternating_roc, score_cases, validation_summary
+from dprime import Hotelling, ImageSet, ResNet, ResNetObserver, roc
+from dprime.core.image_set import ImageBatch
+from dprime.core.streams import stream
+from dprime.observers.resnet_training import flipped
+from dprime.statistics.summary import roc_of
 from dprime.training.preconditioning import SplitLocalMean
 
 SIZE = 16
@@ -16,7 +17,7 @@ BUMP = torch.exp(-(X**2 + X[:, None] ** 2) / 4.5)
 BUMP /= BUMP.norm()
 TRAINING = {
     **{"images": 20_000, "batch": 125, "steps": 800, "learning_rate": 0.005, "cosine_decay": True},
-    **{"validate_every": 200, "patience": 4, "redraw_noise": True, "flips": False},
+    **{"validate_every": 200, "patience": 4, "redraw_noise": True, "flips": False, "validation_images": 4000},
 }
 
 
@@ -31,56 +32,48 @@ def cases(amplitudes, split, chunk, count, draw=0):
     )
 
 
-def trained(amplitudes, start=None, **settings):
-    with initial_weights(0, "test"):
-        observer = ResNetObserver(size=SIZE, blocks=2, filters=8, head="dense", mixed_precision=True)
-    if start:
-        observer.start_from(start.templates, start.midpoint)
-    validation = [cases(amplitudes, "validation", 0, 4000)]
-    train_network_observer(
-        observer, lambda *place: cases(amplitudes, "train", *place), lambda: validation, TRAINING | settings, seed=0
-    )
-    return observer
+class Bumps(ImageSet):
+    restored = crop = None
+
+    def __init__(self, *amplitudes):
+        self.amplitudes = amplitudes
+
+    def count(self, split):
+        return 4000 if split == "validation" else 40_000
+
+    def batch(self, split, chunk, count=250, *, draw=0):
+        return ImageBatch(cases(self.amplitudes, split, chunk, count, draw), torch.arange(count).numpy() % 2)
 
 
-def aucs(amplitudes, *observers):
-    return [alternating_roc(scores).auc for scores in score_cases(observers, [cases(amplitudes, "test", 0, 40_000)])]
+def trained(images, start=None, **settings):
+    return ResNet(blocks=2, filters=8, mixed_precision=True, start=start, training=TRAINING | settings).fit(images)
 
 
 def test_it_reaches_the_ideal_observer_for_a_known_signal_in_white_noise():
-    (auc,) = aucs([1.5], trained([1.5]))
+    auc = roc_of(trained(Bumps(1.5)).score(Bumps(1.5))).auc
     assert auc == pytest.approx(stats.norm.cdf(1.5 / math.sqrt(2)), abs=0.008)
 
 
 def test_it_beats_the_hotelling_observer_where_the_optimum_is_not_linear():
     # The signal is bright or dark, so the ideal observer responds to either sign, and no linear one can.
-    amplitudes = [2.5, 2.5, -2.5]
-    images = cases(amplitudes, "train", 0, 40_000)
-    absent, present = Moments(SIZE**2).add(images[0::2]), Moments(SIZE**2).add(images[1::2])
-    template = hotelling_template((absent.covariance + present.covariance) / 2, present.mean - absent.mean)
-    hotelling = LinearObserver(template, (absent.mean + present.mean) / 2)
-
-    def ideal(images):
-        return torch.logsumexp(((images - 50) * BUMP).sum((1, 2))[:, None] * torch.tensor(amplitudes), 1)
-
-    network, linear, best = aucs(amplitudes, trained(amplitudes, hotelling), hotelling, ideal)
+    images = Bumps(2.5, 2.5, -2.5)
+    hotelling = Hotelling().fit(images)
+    network, linear = (roc_of(each.score(images)).auc for each in (trained(images, hotelling), hotelling))
+    matches = torch.cat([((batch.images - 50) * BUMP).sum((1, 2)) for batch in images.batches()])
+    ideal = roc(torch.arange(40_000) % 2, torch.logsumexp(matches[:, None] * torch.tensor(images.amplitudes), 1))
     assert network > linear + 0.2
-    assert network == pytest.approx(best, abs=0.008)
+    assert network == pytest.approx(ideal.auc, abs=0.008)
 
 
 def test_it_starts_as_its_linear_observer():
     observer, images = ResNetObserver(size=SIZE, blocks=1, head="dense"), cases([1.0], "test", 0, 10)
-    linear = LinearObserver(BUMP.flatten().double(), torch.full((SIZE**2,), 50.0).double())
-    observer.start_from(linear.templates, linear.midpoint)
-    torch.testing.assert_close(observer(images), linear(images).float())
+    observer.start_from(BUMP.flatten().double(), torch.full((SIZE**2,), 50.0).double())
+    torch.testing.assert_close(observer(images), ((images - 50) * BUMP).sum((1, 2)))
 
 
 def test_an_observer_with_nothing_to_find_is_marked_as_not_learned():
     for amplitude, learned in ((0.0, False), (1.5, True)):
-        (scores,) = score_cases(
-            [trained([amplitude], steps=100, validate_every=50)], [cases([amplitude], "validation", 0, 4000)]
-        )
-        assert validation_summary(scores)["learned"] == learned
+        assert trained(Bumps(amplitude), steps=100, validate_every=50).record["learned"] == learned
 
 
 def test_preconditioning_loses_nothing():

@@ -7,7 +7,7 @@ from scipy import stats
 from dprime import roc
 from dprime.report.papers.super_resolution import CLAIMS
 from dprime.report.papers.verdicts import Claim, Contrast, decide, judge
-from dprime.report.tables.results import ImageSet, Outcome, Results
+from dprime.report.tables.results import Outcome, Results, Version
 from dprime.statistics.comparison import Change
 
 
@@ -35,7 +35,7 @@ class World:
 
     def image_set(self, images, mse, **variables):
         values = mse * (1 + 0.01 * self.random.normal(size=500))
-        return ImageSet(
+        return Version(
             images=images,
             variables=variables,
             fidelity={"mse": values, "psnr": 40 - 10 * np.log10(values), "ssim": 1 - values / 20},

@@ -36,7 +36,7 @@ def computed(step, folder):
             for key, steps in step.inputs.items()
         }
         output.mkdir()
-        resolve_name(f"dprime.workflow.jobs.{step.function}")(step.settings, output, **inputs)
+        resolve_name(f"dprime.workflow.jobs.{step.function}")(output, **step.settings, **inputs)
     return output
 
 

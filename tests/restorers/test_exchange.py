@@ -12,10 +12,10 @@ from scipy import io
 from dprime.cli.export import export_images
 from dprime.core.sampling import bicubic
 from dprime.errors import DprimeError
-from dprime.simulation.images import Version
 from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
+from dprime.workflow.jobs.inputs import open_version
 from dprime.workflow.jobs.restorers import train_restorer
 from dprime.workflow.plan import Plan
 
@@ -51,8 +51,8 @@ def exchange(tmp_path, monkeypatch):
         for condition in conditions(load_config(settings(format=format)), "mine")[:4:2]:
             chain, folder = Chain(condition, 0), tmp_path / condition.images
             folder.mkdir()
-            train_restorer(chain.restorer.settings, folder, backgrounds=[])
-            versions[condition.images] = Version.open(chain.version, [], folder)
+            train_restorer(folder, **chain.restorer.settings)
+            versions[condition.images] = open_version({}, **chain.version, restorer=folder, twins=16)
         return versions
 
     return run
@@ -61,9 +61,11 @@ def exchange(tmp_path, monkeypatch):
 @pytest.mark.parametrize("format", READ)
 def test_images_restored_elsewhere_are_those_restored_here(exchange, format):
     box, here = exchange(format).values()
-    assert torch.allclose(box.cases("test", 0, 30), here.cases("test", 0, 30), atol=1e-4)
-    assert torch.allclose(box.twins(0, 16).diff(dim=0), here.twins(0, 16).diff(dim=0), atol=0.01)
-    assert (box.cases("train", 1, 50) - here.cases("train", 1, 50)).std() < 0.6  # its backgrounds, with other noise
+    assert torch.allclose(box.batch("test", 0, 30).images, here.batch("test", 0, 30).images, atol=1e-4)
+    assert torch.allclose(next(box.twins()).diff(dim=0), next(here.twins()).diff(dim=0), atol=0.01)
+    assert (
+        box.batch("train", 1, 50).images - here.batch("train", 1, 50).images
+    ).std() < 0.6  # its backgrounds, with other noise
 
 
 @pytest.mark.parametrize(
@@ -92,7 +94,7 @@ def test_the_folders_keep_the_names_that_the_first_release_gave_them(tmp_path, m
     os.utime("patches.npy", (0, 0))
     imported = {"background": {"kind": "images", "images": "patches.npy", "size": 32}}
     for more, folder in (({}, "out/rayleigh7-4fab686a9a"), (imported, "out/rayleigh7-90eab39a19")):
-        assert Chain(conditions(load_config(settings() | more), "mine")[0], 0).exchange["folder"] == folder
+        assert Chain(conditions(load_config(settings() | more), "mine")[0], 0).exchange.folder == Path(folder)
 
 
 def test_restored_files_of_other_settings_are_named(exchange):
@@ -104,7 +106,7 @@ def test_restored_files_of_other_settings_are_named(exchange):
 def test_no_version_of_such_a_study_has_its_noise_redrawn():
     config = load_config(settings())
     redrawn = {
-        study: {each.observers["resnet"]["training"]["redraw_noise"] for each in conditions(config, study)}
+        study: {each.observers["resnet"].training.redraw_noise for each in conditions(config, study)}
         for study in ("mine", "signal_length")
     }
     assert redrawn == {"mine": {False}, "signal_length": {True}}

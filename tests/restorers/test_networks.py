@@ -40,11 +40,11 @@ def test_srcnn_has_the_papers_layers():
 
 
 @pytest.mark.parametrize(
-    ("network", "reach"), [(SRCNN(layers=2), 6), (SRCNN(layers=8), 18), (SRGAN(blocks=2, filters=4), 13)]
+    ("network", "pixels"), [(SRCNN(layers=2), 6), (SRCNN(layers=8), 18), (SRGAN(blocks=2, filters=4), 13)]
 )
-def test_an_untrained_restorer_is_the_identity(network, reach, generator):
+def test_an_untrained_restorer_is_the_identity(network, pixels, generator):
     images = 50 + torch.randn(2, 21, 30, generator=generator)
-    assert network.reach == reach
+    assert network.receptive_field == pixels
     assert torch.equal(restore(network, images), images)
 
 

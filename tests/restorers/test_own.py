@@ -11,24 +11,23 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from in_process import compute
+from in_process import compute, first_images, version_of
 from PIL import Image
 from safetensors.torch import save_file
 from torch import nn
 
-from dprime import ImagingSystem, mse, restore
+from dprime import ImagingSystem, load_restorer, mse, restore
 from dprime.core import devices
 from dprime.core.plugins import load
 from dprime.errors import DprimeError
 from dprime.io.records import read_record, write_record
 from dprime.io.result_tables import read_table
-from dprime.restorers.classical import Wiener
+from dprime.restorers.classical import WienerFilter
 from dprime.restorers.tiling import in_tiles
-from dprime.simulation.images import Version
-from dprime.training.weights import load_network
 from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
+from dprime.workflow.jobs.inputs import open_version
 from dprime.workflow.jobs.restorers import train_restorer
 from dprime.workflow.plan import Plan
 
@@ -168,17 +167,17 @@ def prepared(net, tmp_path_factory):
     def prepare(restorer, **degradation):
         chain = Chain(conditions(load_config(settings(restorer, **degradation)), "mine")[0], 0)
         folder = tmp_path_factory.mktemp("restorer")
-        train_restorer(chain.restorer.settings, folder, backgrounds=[])
-        return Version.open(chain.version, [], folder), read_record(folder)
+        train_restorer(folder, **chain.restorer.settings)
+        return open_version({"train": 1000, "test": 1000}, **chain.version, restorer=folder), read_record(folder)
 
     return prepare
 
 
 def by_hand(version, network):
     """The network on the native pixels of the very lr images that other versions have."""
-    task, (low, high) = version.task, version.restorer.window
+    task, (low, high) = version.simulator, version.restorer.window
     native = task.system.native(task.objects("test", 0), task.noise("lr", 0, "test", 0, "cpu"))
-    lr = Version(task, "lr", 64).cases("test", 0)
+    lr = first_images(version_of(task, "lr", 64))
     assert torch.allclose(F.interpolate(native[:, None], scale_factor=2, mode="bilinear")[:, 0], lr)
     with torch.no_grad():
         whole = network(((native - low) / (high - low))[:, None].repeat(1, 3, 1, 1)).mean(1) * (high - low) + low
@@ -219,7 +218,7 @@ def test_every_route_gives_the_networks_own_output_on_native_pixels(net, prepare
     elif route == "tiles":
         restorer = NET | {"tile": 12, "overlap": 2}
     version, record = prepared(restorer)
-    assert torch.allclose(version.cases("test", 0), by_hand(version, net), atol=2e-4)
+    assert torch.allclose(first_images(version), by_hand(version, net), atol=2e-4)
     assert ("runs in tiles" in " ".join(record["notes"])) == (route in ("export", "tiles"))
 
 
@@ -227,7 +226,7 @@ def test_only_a_local_network_is_run_on_windows(prepared):
     assert prepared(NET)[0].restorer.span(16, 64) == 24  # two 3 x 3 layers look 4 pixels far
     version, _ = prepared(NET | {"source": "models.py:by_its_own_mean", "weights": None})
     assert version.restorer.span(16, 64) == prepared(function("erase", allow="shift"))[0].restorer.span(16, 64) == 64
-    assert torch.allclose(version.cases("test", 0), by_hand(version, load("models.py:by_its_own_mean")), atol=2e-4)
+    assert torch.allclose(first_images(version), by_hand(version, load("models.py:by_its_own_mean")), atol=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -275,7 +274,7 @@ def test_a_network_is_judged_in_evaluation_mode_or_not_at_all(prepared):
 
 def test_a_batch_is_halved_until_it_fits(prepared):
     version, _ = prepared(function("small_batches_only"))
-    assert torch.equal(version.cases("test", 0), Version(version.task, "lr", 16).cases("test", 0))
+    assert torch.equal(first_images(version), first_images(version_of(version.simulator, "lr", 16)))
     with pytest.raises(DprimeError, match=r"out of memory even on images of \(1, 1, 64, 64\)"):
         prepared(function("never_fits"))
 
@@ -283,7 +282,7 @@ def test_a_batch_is_halved_until_it_fits(prepared):
 def test_a_model_is_called_from_one_thread_and_without_tf32(prepared, monkeypatch):
     version, _ = prepared(function("watched"))
     monkeypatch.setattr(devices, "_CORES", ContextVar("cores", default=4))
-    assert len(list(version.stream("test", 1000))) == 4
+    assert len(list(version.batches("test"))) == 4
     assert {each[:2] for each in load("models.py:seen")} == {("MainThread", "highest")}
 
 
@@ -291,13 +290,13 @@ def test_a_model_is_called_from_one_thread_and_without_tf32(prepared, monkeypatc
 def test_a_stated_noise_level_is_met_and_the_noise_is_always_shown(prepared, more):
     white = {"downsampling": 1, "blur_sd": 0, "sigma_p": 0, "sigma_g": 1, "noise_gain": 3}
     version, record = prepared(function("watched", noise_sd="25/255", **more), **white)
-    objects, seen = version.task.objects("test", 0)[:4], load("models.py:seen")
+    objects, seen = version.simulator.objects("test", 0)[:4], load("models.py:seen")
     for draw in range(2):
         version.images(objects, "test", 0, size=64, draw=draw)
     assert (seen[-1][2] - seen[-2][2]).std() / 2**0.5 == pytest.approx(25 / 255, rel=0.03)
     if more:  # the background alone would be several times too wide
         assert ((seen[-1][2] < more["range"][0]) | (seen[-1][2] > 1)).float().mean() < 0.01
-    assert torch.allclose(version.cases("test", 0), Version(version.task, "lr", 16).cases("test", 0), atol=1e-4)
+    assert torch.allclose(first_images(version), first_images(version_of(version.simulator, "lr", 16)), atol=1e-4)
     assert "has an SD of 0.098" in " ".join(record["notes"])
     _, record = prepared(function("watched", range=[0, 1], window=[0, 255]), **white)
     assert re.search(r"SD of 0\.01[12]\d? \((2\.9\d|3(\.0\d)?)/255\)", " ".join(record["notes"]))
@@ -309,14 +308,14 @@ def test_weights_that_we_train_load_into_the_users_class_and_format_1_still_open
     version, record = prepared(sharpen | {"training": training})
     file = tmp_path_factory.getbasetemp() / re.search(r"are in .*/(.*/weights\.pt)", record["notes"][-1])[1]
     (network := load("models.py:Sharpen")()).load_state_dict(torch.load(file))
-    assert network.gain != 0 and torch.allclose(version.cases("test", 0), by_hand(version, network), atol=2e-4)
+    assert network.gain != 0 and torch.allclose(first_images(version), by_hand(version, network), atol=2e-4)
 
     torch.save(version.restorer.state_dict(), file)  # as format 1 has it
     write_record(
         file.parent, {"network": {key: value for key, value in record["network"].items() if key != "noise_sd"}}
     )
-    old = Version(version.task, "lr", 16, load_network(file.parent, torch.device("cpu")))
-    assert torch.equal(old.cases("test", 0), version.cases("test", 0))
+    old = version_of(version.simulator, "lr", 16, load_restorer(file.parent))
+    assert torch.equal(first_images(old), first_images(version))
     assert prepared(sharpen | {"weights": str(file)})[0].restorer.model.function.gain == network.gain
 
 
@@ -363,24 +362,27 @@ def test_of_several_sets_of_weights_none_is_guessed(net, prepared):
     with pytest.raises(DprimeError, match=re.escape("['params', 'params_ema']. Set weights_key")):
         prepared(NET)
     version, _ = prepared(NET | {"weights_key": "params_ema"})
-    assert torch.allclose(version.cases("test", 0), by_hand(version, net), atol=2e-4)
+    assert torch.allclose(first_images(version), by_hand(version, net), atol=2e-4)
 
 
 def test_our_loop_trains_a_users_network(prepared):
     training = {"images": 250, "validation_images": 20, "steps": 100, "patch": 24, "learning_rate": 0.05}
     sharpen = NET | {"source": "models.py:Sharpen", "weights": None, "training": training}
     version, record = prepared(sharpen, blur_sd=1.5, sigma_p=0, sigma_g=0.01)
-    hr, lr = (Version(version.task, name, 16).cases("test", 0) for name in ("hr", "lr"))
-    assert record["learned"] and mse(version.cases("test", 0), hr).mean() < 0.8 * mse(lr, hr).mean()
+    hr, lr = (first_images(version_of(version.simulator, name, 16)) for name in ("hr", "lr"))
+    assert record["learned"] and mse(first_images(version), hr).mean() < 0.8 * mse(lr, hr).mean()
     assert record["curves"][-1]["validation_error"] < 0.8 * record["curves"][0]["validation_error"]
 
 
 def test_a_denoiser_gets_images_with_more_noise_than_hr(prepared):
     denoiser = {"kind": "python", "source": "models.py:denoise", "scale": 1}
     version, _ = prepared(denoiser, downsampling=1, blur_sd=0, sigma_p=0, sigma_g=1, noise_gain=3)
-    objects, lr = version.task.objects("test", 0)[:, 24:40, 24:40], Version(version.task, "lr", 16).cases("test", 0)
+    objects, lr = (
+        version.simulator.objects("test", 0)[:, 24:40, 24:40],
+        first_images(version_of(version.simulator, "lr", 16)),
+    )
     assert mse(lr, objects).mean() == pytest.approx(9, rel=0.02)
-    assert 1 < mse(version.cases("test", 0), objects).mean() < 1.3  # a ninth of the variance, and a little blur
+    assert 1 < mse(first_images(version), objects).mean() < 1.3  # a ninth of the variance, and a little blur
 
 
 def test_a_changed_model_reruns_what_depends_on_it_and_a_comment_nothing(net, tmp_path):
@@ -413,14 +415,14 @@ def test_tiles_of_any_size_give_the_whole_images_output():
 def test_bicubic_sampling_is_pillows(prepared):
     version, _ = prepared({"kind": "bicubic"}, resampling="bicubic", blur_sd=0, sigma_p=0, sigma_g=0)
     for split in ("test", "train"):  # which simulates only a window
-        picture = Image.fromarray(version.task.objects(split, 0)[0].numpy())
+        picture = Image.fromarray(version.simulator.objects(split, 0)[0].numpy())
         expected = picture.resize((32, 32), Image.BICUBIC).resize((64, 64), Image.BICUBIC)
-        assert np.allclose(version.cases(split, 0)[0], np.array(expected)[24:40, 24:40], atol=1e-4)
+        assert np.allclose(first_images(version, split)[0], np.array(expected)[24:40, 24:40], atol=1e-4)
 
 
 def test_the_wiener_filter_reaches_the_closed_forms_error(generator):
     """For white objects of variance 1, that is the mean over frequencies of N / (H^2 + N)."""
-    system, wiener = ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=0.2), Wiener(kernel=15)
+    system, wiener = ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=0.2), WienerFilter(kernel=15)
     objects = 10 + torch.randn(2, 400, 128, 128, generator=generator)
     lr = system.low_resolution(objects, generator)
     wiener.calibrate(iter([(F.pad(lr[0], (7,) * 4, mode="replicate"), objects[0])]))

@@ -2,14 +2,15 @@ import pytest
 import torch
 from torch import nn
 
-from dprime import SRCNN, SRGAN
-from dprime.restorers.classical import Wiener
-from dprime.restorers.network import Restorer
-from dprime.simulation.task_aware import squared_dprime, train_for_detection
+from dprime import SRCNN, GaborCHO
+from dprime.observers.detectability import squared_dprime
+from dprime.restorers.kinds import RESTORERS
+from dprime.restorers.network import RestorerNetwork
+from dprime.restorers.settings import DetectionStage
+from dprime.simulation.task_aware import train_for_detection
 from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
-from dprime.workflow.receptive_fields import reach
 from dprime.workflow.studies import plan_study
 
 
@@ -23,7 +24,7 @@ def test_the_loss_is_the_closed_forms_and_has_its_gradient(generator):
     assert mean.item() == pytest.approx(4.25, rel=0.04) and scale.grad == pytest.approx(-0.25, rel=0.2)
 
 
-class Speckled(Restorer):
+class Speckled(RestorerNetwork):
     """Detection wants none of its own noise. MSE wants some, because that comes with a gain that it wants."""
 
     def __init__(self):
@@ -36,26 +37,31 @@ class Speckled(Restorer):
 
 def test_the_weight_trades_mse_for_detection(make_task):
     task, amounts = make_task(background={"size": 24, "clusters": 5}), []
-    observer = {"kind": "gabor_cho", "frequencies": [0.1, 0.2], "orientations": 2}
+    observer = GaborCHO(frequencies=[0.1, 0.2], orientations=2)
     stage = {"images": 500, "validation_images": 500, "steps": 20, "learning_rate": 0.1}
     for weight in (0, 100):
         restorer = Speckled()
         train_for_detection(
-            restorer, task, stage | {"weight": weight, "validate_every": 20, "patience": 1}, observer, 16
+            restorer,
+            task,
+            DetectionStage(**stage, weight=weight, validate_every=20, patience=1, observer="cho"),
+            observer,
+            16,
         )
         amounts.append(restorer.amount.item())
     assert amounts[0] == pytest.approx(1, abs=0.15) and abs(amounts[1]) < 0.25
 
 
 def test_the_wide_crop_holds_all_that_the_restorer_sees():
-    for kind, network, settings in (
-        ("srcnn", SRCNN, {"layers": 5, "first_kernel": 7, "kernel": 3}),
-        ("srgan", SRGAN, {"blocks": 3}),
-        ("wiener", Wiener, {"kernel": 9}),
+    for settings in (
+        {"kind": "srcnn", "layers": 5, "filters": 2, "first_kernel": 7, "kernel": 3},
+        {"kind": "srgan", "blocks": 3, "filters": 2},
+        {"kind": "wiener", "kernel": 9},
     ):
-        assert reach({"kind": kind, **settings}, 1) == network(**settings).reach
+        restorer = RESTORERS.parse(settings)
+        assert restorer.receptive_field(None) == restorer.network().receptive_field
     crops = {each.images: Chain(each, 0).version["crop"] for each in conditions(load_config({}), "task_aware")}
-    assert crops == {"hr": 32, "lr": 32, "srcnn": 32, "lr_wide": 32 + 2 * SRCNN().reach}
+    assert crops == {"hr": 32, "lr": 32, "srcnn": 32, "lr_wide": 32 + 2 * SRCNN().receptive_field}
 
 
 def test_shifted_images_meet_one_network_and_each_shifts_own_hr_observer():

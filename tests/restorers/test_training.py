@@ -1,18 +1,19 @@
 """One small SRCNN, trained on the task whose noise is faintest, and so most at risk from rounding."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
+from in_process import version_of
 from scipy import io
 
-from dprime import SRCNN, ResNetObserver, compare, mse, restore
+from dprime import SRCNN, RegularisedHotelling, ResNet, compare, mse, restore
 from dprime.core import devices
 from dprime.core.streams import initial_weights
-from dprime.observers.resnet_training import train_network_observer
-from dprime.observers.scoring import alternating_roc, score_cases
+from dprime.restorers.settings import RestorerTraining
 from dprime.restorers.training import RestorerTrainer
-from dprime.simulation.images import Version
-from dprime.workflow.jobs.linear_observers import second_order
+from dprime.statistics.summary import roc_of
 
 SMALL = {"background": {"size": 48, "clusters": 25}}
 SCHEDULE = {"steps": 200, "learning_rate": 0.005, "cosine_decay": True, "validate_every": 100, "patience": 2}
@@ -22,7 +23,7 @@ def trained(task):
     with initial_weights(0, "test"):
         network = SRCNN(filters=16)
     RestorerTrainer(
-        network, task, SCHEDULE | {"images": 500, "validation_images": 50, "patch": 16, "batch": 20}
+        network, task, RestorerTraining(**SCHEDULE, images=500, validation_images=50, patch=16, batch=20)
     ).minimise_mse()
     return network
 
@@ -37,7 +38,7 @@ def in_both_precisions(monkeypatch):
         for low in (False, True):
             for network in networks:
                 network.mixed_precision = low
-            results.append(alternating_roc(function()))
+            results.append(roc_of(function()))
         assert not torch.equal(*(torch.from_numpy(each.cases.present) for each in results))
         return results
 
@@ -46,19 +47,18 @@ def in_both_precisions(monkeypatch):
 
 def test_bfloat16_inside_a_restorer_does_not_move_the_hotelling_observer(make_task, in_both_precisions):
     task = make_task(**SMALL)
-    version = Version(task, "lr", 12, trained(task))
+    version = version_of(task, "lr", 12, trained(task), train=2000, test=2000, twins=250)
 
     def scores():
-        classes, _ = second_order(version, {"images": 2000, "mean_difference": "twins", "twins": 250})
-        return (
-            torch.cat(list(version.stream("test", 2000))).flatten(1).double() @ classes.truncated([1e-9])[0]
-        ).numpy()
+        return RegularisedHotelling(largest_lambda=1e-9).fit(version).score(version)
 
     exact, low = in_both_precisions(scores, version.restorer)
     assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003
 
 
-def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(make_task, in_both_precisions, tmp_path):
+def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(
+    make_task, in_both_precisions, tmp_path, monkeypatch
+):
     y, x = np.mgrid[-24:24, -24:24]  # specks near the middle, since these images are small
     io.savemat(tmp_path / "MaskMC.mat", {"MaskMC": 255.0 * ((np.hypot(y - 8, x) < 2.5) | (np.hypot(y + 6, x - 9) < 2))})
     task = make_task(
@@ -68,11 +68,10 @@ def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(make_task
     lr, hr = (task.measure(objects, version, "test", 0, size=48) for version in ("lr", "hr"))
     assert mse(restore(network, lr), hr).mean() < 0.4 * mse(lr, hr).mean()
 
-    version = Version(task, "lr", 48, network)
-    training, validation = version.cases("train", 0), [version.cases("validation", 0)]
-    with initial_weights(0, "test"):
-        observer = ResNetObserver(size=48, blocks=1, filters=8)
-    settings = SCHEDULE | {"images": 250, "batch": 25, "redraw_noise": False, "flips": True}
-    train_network_observer(observer, lambda *place: training, lambda: validation, settings, seed=0)
-    exact, low = in_both_precisions(lambda: score_cases([observer], version.stream("test", 1000))[0], network, observer)
+    version = version_of(task, "lr", 48, network)
+    training = SCHEDULE | {"images": 250, "validation_images": 250, "batch": 25, "redraw_noise": False, "flips": True}
+    with monkeypatch.context() as patch:  # each epoch would restore the same images again
+        patch.setattr(version, "batch", cache(version.batch))
+        observer = ResNet(blocks=1, filters=8, head="pooled", training=training).fit(version)
+    exact, low = in_both_precisions(lambda: observer.score(version), network, observer.model)
     assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003

@@ -1,11 +1,8 @@
 import pytest
 import torch
 
-from dprime.core.registry import build
-from dprime.observers.scanner import Scanner
-from dprime.simulation.search_images import SearchVersion
-from dprime.simulation.search_simulator import SearchTask
-from dprime.simulation.spectra import known_spectra
+from dprime.simulation.search_images import SearchImages
+from dprime.simulation.search_simulator import SearchSimulator
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
 from dprime.workflow.search_chain import SearchChain
@@ -20,9 +17,10 @@ def noise():
         config = load_config(
             {"tasks": {"search_noise": task}, "designs": {"search_noise": {"vary": {"signal": [signal]}}}}
         )
-        return SearchVersion(
-            SearchTask(SearchChain(conditions(config, "search_noise")[0], 0).task, torch.device("cpu")), resolution
+        simulator = SearchSimulator(
+            SearchChain(conditions(config, "search_noise")[0], 0).simulation, torch.device("cpu")
         )
+        return SearchImages(simulator, resolution, None, {"train": 1000})
 
     return make
 
@@ -30,7 +28,6 @@ def noise():
 @pytest.fixture(scope="session")
 def scanner():
     def make(name, version, spectra=None):
-        settings = load_config({}).search_observers[name].model_dump()
-        return Scanner.fit(build(settings), spectra or known_spectra(version), 45)
+        return load_config({}).search_observers[name].fit_spectra(spectra or version.spectra(), 45).model
 
     return make

@@ -3,14 +3,11 @@ import torch
 from safetensors.torch import save_file
 from torchvision.models import resnet50
 
-from dprime.core.streams import initial_weights
 from dprime.errors import DprimeError
-from dprime.observers.convnet import ConvNet
 from dprime.observers.mask_rcnn import MaskRCNNObserver
-from dprime.simulation.search_training import train_search_network
-from dprime.simulation.trials import run_trials
+from dprime.observers.search_networks import ConvNet, MaskRCNN
+from dprime.observers.trials import run_trials
 from dprime.statistics.roc import roc
-from dprime.training.weights import on_device
 
 TRAINING = {
     "images": 2000,
@@ -20,7 +17,6 @@ TRAINING = {
     "validate_every": 1000,
     "patience": 2,
 }
-CPU = torch.device("cpu")
 
 
 def auc(trials):
@@ -29,9 +25,8 @@ def auc(trials):
 
 def test_the_convnet_learns_to_search_and_bfloat16_does_not_move_it(noise, scanner, monkeypatch):
     version = noise("calcification", (48, 48), margin=8)
-    with initial_weights(0, "test"):
-        network = on_device(ConvNet(mixed_precision=True), CPU)
-    train_search_network(network, version, TRAINING | {"patch": 48, "batch": 16, "steps": 300, "learning_rate": 0.01})
+    training = TRAINING | {"patch": 48, "batch": 16, "steps": 300, "learning_rate": 0.01}
+    network = ConvNet(mixed_precision=True, training=training).fit(version).model
     ideal = auc(run_trials(scanner("ideal", version), version, "test", 2000, [0.9]))
     monkeypatch.setattr("dprime.core.devices.has_bfloat16", lambda device: True)
     low = auc(run_trials(network, version, "test", 2000, [0.9]))
@@ -47,24 +42,21 @@ def test_mask_rcnn_learns_to_find_a_plain_signal_from_random_weights(noise):
         {"layers": "heads", "steps": 30, "learning_rate": 5e-4},
         {"layers": "all", "steps": 90, "learning_rate": 2e-4},
     ]
-    with initial_weights(0, "test"):
-        network = on_device(MaskRCNNObserver(backbone="random", regions=16, mixed_precision=True), CPU)
-        trainings = train_search_network(
-            network, version, TRAINING | {"patch": None, "batch": 4, "stages": stages, "optimiser": "adam"}
-        )
-    first, last = trainings.values()
-    assert last.kept.validation_error < 0.5 * first.curve[0].validation_error
+    training = TRAINING | {"patch": None, "batch": 4, "stages": stages, "optimiser": "adam"}
+    observer = MaskRCNN(backbone="random", regions=16, mixed_precision=True, training=training).fit(version)
+    network, curves = observer.model, observer.record["curves"]
+    assert [each for each in curves if each["kept"]][-1]["validation_error"] < 0.5 * curves[0]["validation_error"]
     trials = run_trials(network, version, "test", 60, [1.0])
     assert auc(trials) > 0.95 and trials.hits[trials.labels == 1].mean() > 0.9
     weak = trials.scores[(trials.scores > 0) & (trials.scores < 0.05)]
     assert len(set(weak)) == len(weak) > 5  # torchvision's default would drop these, and tie their images
 
 
-def test_mask_rcnn_takes_a_local_backbone_and_its_first_stage_leaves_it_alone(noise, tmp_path):
+def test_mask_rcnn_takes_a_local_backbone_and_its_first_stage_leaves_it_alone(noise, tmp_path, monkeypatch):
     weights = resnet50(zero_init_residual=True).state_dict()
     save_file(weights, tmp_path / "resnet50.safetensors")
-    network = on_device(MaskRCNNObserver(backbone=str(tmp_path / "resnet50.safetensors"), regions=4), CPU)
-    network.start()
+    network = MaskRCNNObserver(backbone=str(tmp_path / "resnet50.safetensors"), regions=4)
+    monkeypatch.setattr(MaskRCNN, "network", lambda _: network)
     detector, seen = network.detector, []
 
     def note_weights(*_):
@@ -75,12 +67,9 @@ def test_mask_rcnn_takes_a_local_backbone_and_its_first_stage_leaves_it_alone(no
         seen.append((untouched, detector.rpn.head.cls_logits.weight.clone()))
 
     detector.backbone.register_forward_pre_hook(note_weights)
-    training = {"patch": None, "batch": 2, "validation_images": 2, "optimiser": "sgd", "cosine_decay": False}
-    train_search_network(
-        network,
-        noise("mass", (64, 64)),
-        TRAINING | training | {"stages": [{"layers": "heads", "steps": 2, "learning_rate": 1e-4}]},
-    )
+    training = {"patch": None, "batch": 2, "validation_images": 4, "optimiser": "sgd", "cosine_decay": False}
+    training |= {"stages": [{"layers": "heads", "steps": 2, "learning_rate": 1e-4}]}
+    MaskRCNN(backbone=network.backbone, regions=4, training=TRAINING | training).fit(noise("mass", (64, 64)))
     assert all(untouched for untouched, _ in seen)
     assert not torch.equal(seen[0][1], seen[-1][1])
 

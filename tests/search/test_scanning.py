@@ -4,8 +4,8 @@ import torch
 from scipy import signal, special
 
 from dprime import power_law_noise
-from dprime.simulation.spectra import known_spectra, measured_spectra
-from dprime.simulation.trials import run_trials
+from dprime.observers.trials import run_trials
+from dprime.simulation.spectra import measured_spectra
 from dprime.statistics.comparison import compare
 from dprime.statistics.roc import roc
 
@@ -19,7 +19,7 @@ REFERENCE = {
 @pytest.mark.parametrize("lesion", REFERENCE)
 def test_known_location_dprime_matches_the_reference_analytically_and_by_simulation(lesion, noise, scanner):
     version = noise(lesion, (820, 1024))
-    cases, (amplitude,) = version.task.cases("test", 0, version.task.chunk), version.task.amplitudes
+    cases, (amplitude,) = version.simulator.cases("test", 0, version.simulator.chunk), version.simulator.amplitudes
     for name, expected in REFERENCE[lesion].items():
         observer = scanner(name, version)
         assert observer.dprimes.item() / amplitude == pytest.approx(expected, rel=0.01)
@@ -30,7 +30,7 @@ def test_known_location_dprime_matches_the_reference_analytically_and_by_simulat
 
 
 def test_the_noise_has_its_mean_sd_and_slope(noise):
-    assert noise("mass", (820, 1024)).task.model.spectrum.mean().sqrt() == pytest.approx(30)
+    assert noise("mass", (820, 1024)).simulator.background.spectrum((820, 1024)).mean().sqrt() == pytest.approx(30)
     images = power_law_noise(2000, seed=0, height=32, width=64, reference_size=(32, 64))
     assert images.mean() == pytest.approx(128, abs=1) and images.std() == pytest.approx(30, rel=0.02)
     power = np.mean(np.abs(np.fft.rfft2(images.numpy() - 128)) ** 2, 0)[0]
@@ -39,17 +39,17 @@ def test_the_noise_has_its_mean_sd_and_slope(noise):
 
 def test_a_small_field_keeps_the_large_ones_spectrum_level(noise, scanner):
     version = noise("calcification")
-    assert scanner("ideal", version).dprimes.item() / version.task.amplitudes[0] == pytest.approx(1.2386, rel=0.01)
+    assert scanner("ideal", version).dprimes.item() / version.simulator.amplitudes[0] == pytest.approx(1.2386, rel=0.01)
 
 
 def test_the_lesions_have_their_sizes(noise):
-    disc, mass = (known_spectra(noise(name)).signals[0] for name in REFERENCE)
+    disc, mass = (noise(name).spectra().signals[0] for name in REFERENCE)
     assert (disc > 0).sum() == 29
     assert 2 * torch.sqrt((mass >= mass.max() / 2).sum() / torch.pi) == pytest.approx(25, abs=0.2)
 
 
 def test_locations_are_uniform_to_the_pixel_and_half_the_cases_hold_a_lesion(noise):
-    task = noise("calcification", (32, 32), margin=12).task
+    task = noise("calcification", (32, 32), margin=12).simulator
     cases = [task.cases("test", chunk, 250) for chunk in range(40)]
     peaks = torch.cat(
         [each.signals[each.present].flatten(1).argmax(1) + 3 * 32 for each in cases]
@@ -61,7 +61,7 @@ def test_locations_are_uniform_to_the_pixel_and_half_the_cases_hold_a_lesion(noi
 
 def test_scores_equal_a_direct_computation_at_every_amplitude(noise, scanner):
     version = noise("mass", (64, 64), margin=8)
-    observer, cases = scanner("ideal", version), version.task.cases("test", 0, 4)
+    observer, cases = scanner("ideal", version), version.simulator.cases("test", 0, 4)
     trials, template = run_trials(observer, version, "test", 4, [0.5, 2.0]), observer.templates[0].numpy()
     for column, gain in enumerate(trials.gains):
         dprime = gain * observer.dprimes.item()
@@ -88,7 +88,7 @@ def test_the_ideal_score_is_a_likelihood_ratio_and_no_observer_beats_it(lesion, 
 
 def test_spectra_measured_from_patches_give_nearly_the_known_observer(noise, scanner):
     version = noise("calcification", (128, 128))
-    measured = measured_spectra(version, "train", 1000, 64)
+    measured = measured_spectra(version, version.simulator, "train", 64)
     assert measured.exponent(0.06, 0.3) == pytest.approx(2.8, abs=0.1)
     assert scanner("ideal", version, measured).dprimes == pytest.approx(scanner("ideal", version).dprimes, rel=0.03)
     known, estimated = (

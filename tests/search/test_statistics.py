@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from dprime.observers.matching import trials_about
 from dprime.report.tables.searched import Searched
-from dprime.simulation.matching import trials_about
 from dprime.statistics.roc import roc
 from dprime.statistics.search import Trials, best_pc
 

@@ -1,11 +1,11 @@
 import pytest
 import torch
+from in_process import version_of
 
 from dprime import SRCNN, clustered_lumpy, mse, psnr, restore, ssim
 from dprime.core.chunks import SPLITS
 from dprime.core.geometry import central
 from dprime.core.streams import stream_seed
-from dprime.simulation.images import Version
 
 SMALL = {"background": {"size": 48, "clusters": 20}}
 
@@ -41,7 +41,7 @@ def test_splits_repeats_and_versions_share_no_background_and_no_noise(make_task)
     sets = [(task, split, chunk) for split in SPLITS for chunk in (0, 1)] + [(again, "train", 0)]
     backgrounds = torch.cat([each.objects(split, chunk) for each, split, chunk in sets]).flatten(1)
     # Two cases on one background would differ by their signals alone.
-    assert torch.pdist(backgrounds).min() > 10 * torch.dist(*task.signal.images(48))
+    assert torch.pdist(backgrounds).min() > 10 * torch.dist(*task.task.signal.images(48))
     flat = torch.full((250, 48, 48), 50.0)
     noise = [
         each.measure(flat, version, split, chunk, size=48) for each, split, chunk in sets for version in ("hr", "lr")
@@ -68,12 +68,12 @@ def test_restoring_a_window_equals_cropping_the_restored_image(make_task, split,
     torch.nn.init.normal_(network.rest[-1].weight, std=0.1)
     objects = task.objects(split, 0, 4)
     whole = restore(network, task.measure(objects, "lr", split, 0, size=48))
-    window = Version(task, "lr", crop, network).images(objects, split, 0, size=crop)
+    window = version_of(task, "lr", crop, network).images(objects, split, 0, size=crop)
     torch.testing.assert_close(window, central(whole, crop), atol=1e-4, rtol=0)
 
 
 def test_twins_differ_by_the_signals_alone(make_task):
     task = make_task(**SMALL)
-    absent, present = Version(task, "hr", 16).twins(0, 20)
-    pair, line = central(task.signal.images(48), 16)
+    absent, present = next(version_of(task, "hr", 16, twins=20).twins())
+    pair, line = central(task.task.signal.images(48), 16)
     torch.testing.assert_close(present - absent, (line - pair).expand(20, -1, -1), atol=2e-3, rtol=0)

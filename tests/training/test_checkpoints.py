@@ -8,7 +8,7 @@ from torch import nn
 from dprime.core.chunks import chunks
 from dprime.errors import DprimeError
 from dprime.training import checkpoints
-from dprime.training.batches import shuffled_batches
+from dprime.training.batches import ShuffledBatches
 from dprime.training.checkpoints import Checkpoints, checkpointing
 from dprime.training.loop import Schedule, fit
 
@@ -23,7 +23,7 @@ def examples(chunk, count, epoch):
 
 
 def batches(examples=examples):
-    return shuffled_batches(examples, layout=chunks(50, 15), batch=5, seed=0, purpose="test")
+    return ShuffledBatches(examples, layout=chunks(50, 15), batch=5, seed=0, purpose="test")
 
 
 def two_trainings(folder=None, *, killed_at=None, wrapped=False):

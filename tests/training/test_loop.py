@@ -7,7 +7,7 @@ import torch.nn.functional as F
 
 from dprime.core.chunks import chunks
 from dprime.errors import DprimeError
-from dprime.training.batches import shuffled_batches
+from dprime.training.batches import ShuffledBatches
 from dprime.training.loop import Schedule, fit
 
 
@@ -50,7 +50,7 @@ def test_an_epoch_shows_each_case_once_and_the_next_in_another_order():
         cases = torch.arange(count) + 250 * chunk
         return cases, -cases
 
-    batches = list(islice(shuffled_batches(examples, layout=chunks(600), batch=50, seed=0, purpose="test"), 24))
+    batches = list(islice(ShuffledBatches(examples, layout=chunks(600), batch=50, seed=0, purpose="test"), 24))
     first, second = (torch.cat([inputs for inputs, _ in epoch]).tolist() for epoch in (batches[:12], batches[12:]))
     assert Counter(first) == Counter(second) == Counter(range(600)) and first != second
     assert all(torch.equal(inputs, -targets) for inputs, targets in batches)

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from dprime.core.nested import nested
-from dprime.core.registry import KINDS
 from dprime.errors import DprimeError
 from dprime.paths import PACKAGE, PIPELINE
 from dprime.workflow import fingerprint
@@ -33,7 +32,7 @@ def test_the_paper_preset_has_the_printed_sizes():
     config = load_config({"preset": "paper"})
     length, depth, capacity = (conditions(config, study) for study in config.studies[:3])
     assert [len(length), len(depth), len(capacity)] == [5 * 4 * 3, (1 + 7) * 2, 3 * 4 * 5]
-    first, second, third = (study[-1].settings for study in (length, depth, capacity))
+    first, second, third = (study[-1].config.model_dump() for study in (length, depth, capacity))
 
     def sizes(network):
         return network["training"]["images"], network["training"]["validation_images"]
@@ -72,7 +71,7 @@ def test_one_more_length_leaves_the_other_lengths_jobs_alone():
     )
     new = [step for name, step in after.steps.items() if name not in before.steps]
     assert {step.slug[:9] for step in new if step.stage not in ("studies", "figures")} == {"rayleigh6"}
-    assert all(before.job(name).inputs == after.job(name).inputs for name in before.steps.keys() & after.steps.keys())
+    assert all(before.inputs(name) == after.inputs(name) for name in before.steps.keys() & after.steps.keys())
 
 
 @pytest.mark.parametrize(
@@ -153,6 +152,8 @@ def test_each_rule_declares_all_that_its_steps_read_and_write():
     for step in plan.steps.values():
         (rule,) = (rule for rule in rules if f'"{{WORK}}/{step.stage}/' in rule)
         assert {*step.inputs} <= {*re.findall(r'made_for\("(\w+)"\)', rule)}
+        script = (PIPELINE / "rules" / re.search(r'"(.*\.py)"', rule)[1]).read_text()
+        assert {*step.inputs} <= {*re.findall(r"(\w+)=\w+\(snakemake\.input\.\1\)", script)}
         outputs = re.findall(r'f"\{WORK\}(.*?)"', rule)
         assert [plan.work + each.replace("{{name}}", step.name) for each in outputs] == plan.outputs(step)
 
@@ -176,7 +177,7 @@ def test_the_conda_environment_lists_all_that_jobs_import():
     pending += [
         f"dprime.{top.replace('/', '.')}.{path.stem}" for top in folders for path in PACKAGE.glob(f"{top}/[!_]*.py")
     ]
-    pending += [target.partition(":")[0] for target in KINDS.values()]
+    pending += [f"dprime.{path.parent.name}.kinds" for path in PACKAGE.glob("*/kinds.py")]
     seen, imported = set(), set()
     while pending:
         if (module := pending.pop()) not in seen:

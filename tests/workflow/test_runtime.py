@@ -17,22 +17,21 @@ from dprime.workflow.shown import withdraw
 def run(tmp_path, monkeypatch):
     """Runs a step, and one that copies its file. Gives the steps that it computed."""
 
-    def job(name, *inputs):
-        sources = {"sources": [f"{tmp_path}/scores/{each}" for each in inputs]}
-        return Job(name, name, {}, f"{tmp_path}/scores/{name}", sources, [], fingerprint([]), 0, False, False, 1)
+    def job(name):
+        return Job(name, name, {}, f"{tmp_path}/scores/{name}", [], fingerprint([]), 0, False, False, 1)
 
     def run(text="one", *, fails=None, **changes):
         calls = []
 
-        def function(_, output, sources):
+        def function(output, sources=()):
             calls.append(output.stem)
             (output / "file").write_text((sources[0] / "file").read_text() if sources else text)
             if output.stem == fails:
                 raise KeyboardInterrupt
 
         monkeypatch.setattr(runtime, "resolve_name", lambda _: function)
-        for each in (job("first"), job("second", "first")):
-            runtime.compute(replace(each, **changes))
+        for name, sources in {"first": [], "second": [tmp_path / "scores/first"]}.items():
+            runtime.compute(replace(job(name), **changes), {"sources": sources})
         return calls
 
     return run

@@ -32,8 +32,8 @@ def evaluate(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="npw, npwe, lg_cho, dog_cho, cho (Gabor) or file.py:name, with any settings: 'lg_cho {channels: 3}'. "
-            "By default npw and lg_cho, or dog_cho if the signal is not known.",
+            help="npw, npwe, lg_cho, dog_cho, cho (Gabor), rho, hotelling, resnet or file.py:name, with any settings: "
+            "'lg_cho {channels: 3}'. By default npw and lg_cho, or dog_cho if the signal is not known.",
         ),
     ] = None,
     signal: Annotated[str | None, _option(TASK, "An image of the known signal.", metavar="FILE")] = None,
@@ -122,7 +122,7 @@ def evaluate(
             ]
         )
     else:
-        tests = f"; {'paired' if paired else 'unpaired'} tests" * (len(names) > 1)
+        tests = f"; {'paired' if paired else 'unpaired'} tests" if len(names) > 1 else ""
         print(f"Signal: {result.signal}")
         print(f"{class_sizes(result.detection)}; 95% intervals{tests}")
         print_results(result.detection, ["images", "observer"], result.comparisons)

@@ -11,6 +11,7 @@ import typer
 
 from dprime.cli.options import AsJson, Column, Positive
 from dprime.cli.printing import p_value, print_json, print_notes
+from dprime.core.words import counted
 from dprime.errors import DprimeError
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def _print_tables(result: dict[str, Any]) -> None:
         return [f"{each['readers'][reader]:.4f}" if reader in each["readers"] else "" for each in treatments]
 
     print(
-        f"{result['n_readers']} reader{'s' * (result['n_readers'] > 1)}, {result['n_absent']} absent and "
+        f"{counted(result['n_readers'], 'reader')}, {result['n_absent']} absent and "
         f"{result['n_present']} present cases; jackknife covariances, 95% intervals"
     )
     if not math.isnan(result["f"]):

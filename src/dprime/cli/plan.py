@@ -21,8 +21,8 @@ def plan(context: typer.Context) -> None:
     print(f"Preset {planned.config.preset}: {', '.join(planned.studies)}\n")
     print(line("Stage", "Jobs", "Kept", "Disk"))
     for stage, count in Counter(step.stage for step in planned.steps.values()).items():
-        own = [step for step in steps if step.stage == stage]
-        print(line(stage.replace("_", " "), len(own), count - len(own), size(sum(map(disk_bytes, own)))))
+        due = [step for step in steps if step.stage == stage]
+        print(line(stage.replace("_", " "), len(due), count - len(due), size(sum(map(disk_bytes, due)))))
     print(line("total", len(steps), len(planned.steps) - len(steps), size(sum(map(disk_bytes, steps)))), end="\n\n")
     if notice := earlier_work(planned):
         print(notice)

@@ -55,7 +55,7 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
             *(str(row[name]) for name in names),
             f"{row['auc']:.4f}",
             span(row, "auc_low", "auc_high", ".4f"),
-            f"{row['dprime']:.3f}" + " (saturated)" * row["saturated"],
+            f"{row['dprime']:.3f} (saturated)" if row["saturated"] else f"{row['dprime']:.3f}",
             span(row, "dprime_low", "dprime_high", ".2f"),
         )
     keys = [*names[1:], "first", "second"]

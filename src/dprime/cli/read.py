@@ -80,14 +80,14 @@ def read(
     logging.basicConfig(format="  %(message)s")
     logging.getLogger("dprime.progress").setLevel(logging.INFO)
 
-    is_own, is_folder = bool(absent or present), Path(study, "record.json").exists() or Path(study).name != study
+    has_files, is_folder = bool(absent or present), Path(study, "record.json").exists() or Path(study).name != study
     of_run = {"--where": where, "--config": config, "--configfile": configfile}
     of_files = {"--signal": signal, "--case-axis": case_axis, "--shape": shape, "--dtype": dtype}
-    idle = of_run if is_own else of_files | (of_run | {"--images": images, "--name": name} if is_folder else {})
+    idle = of_run if has_files else of_files | (of_run | {"--images": images, "--name": name} if is_folder else {})
     if stray := [option for option, value in idle.items() if value is not None]:
-        what = "images of your own" if is_own else "a frozen study's folder" if is_folder else "the images of a run"
+        what = "images of your own" if has_files else "a frozen study's folder" if is_folder else "the images of a run"
         raise DprimeError(f"{stray[0]} does not apply to {what}.")
-    if is_own:
+    if has_files:
         names = images or ["images"]
         if not len(absent or ()) == len(present or ()) == len(names) == len({*names}):
             raise DprimeError("Each version needs --absent and --present, and with several, its own name by --images.")
@@ -140,7 +140,9 @@ def _from_run(
     if study not in config.studies:
         plan = plan_of([*settings, f"studies=[{study}]"])
     variables, versions = chosen_versions(plan, study, images, dict(each.split("=", 1) for each in where))
-    parts = [config.preset, study, *map(str, variables.values()), *["2afc"] * (design.method == "2afc")]
+    parts = [config.preset, study, *map(str, variables.values())]
+    if design.method == "2afc":
+        parts.append("2afc")
     folder = _folder(name or re.sub(r"[^\w.-]", "_", "-".join(parts)))
     if not folder.exists():
         sources = [(about, open_version(plan, about, step)) for about, step in versions]
@@ -159,14 +161,14 @@ def _from_files(
     from dprime.evaluation.api import as_stack
     from dprime.evaluation.regions import Region, Window
     from dprime.evaluation.versions import ImageVersion, check_levels
-    from dprime.humans.file_source import OwnSource
+    from dprime.humans.file_source import FileSource
     from dprime.humans.freeze import freeze
 
     if folder.exists():
         raise DprimeError(f"{folder} exists already. Go on with it by 'dprime read {folder}', or give another name.")
     region = Region(signal=as_stack(signal, "signal", **files) if signal else None)
     opened = [ImageVersion(name, [as_stack(path, name, **files) for path in paths]) for name, paths in versions.items()]
-    sources = [OwnSource(Window(region, each, opened[0]), range(sum(each.counts))) for each in opened]
+    sources = [FileSource(Window(region, each, opened[0]), range(sum(each.counts))) for each in opened]
     for name, source in zip(versions, sources, strict=True):
         advice = "One grey window must serve both: make them a study, where each can have a slope and an offset."
         check_levels(name, source.level(), opened[0].name, sources[0].level(), advice)
@@ -225,5 +227,5 @@ def _serve(study: "ReaderStudy", port: int) -> None:
         print(f"Open http://127.0.0.1:{server.effective_port}/ in a browser. Ctrl+C stops; nothing is lost.")
         sys.stdout.flush()
         server.run()
-    then = "'dprime run' adds finished readers to the report, and " * ("study" in study.record)
+    then = "'dprime run' adds finished readers to the report, and " if "study" in study.record else ""
     print(f"\nStopped. {then}'dprime mrmc {study.folder}' compares the versions.")

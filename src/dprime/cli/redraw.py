@@ -36,8 +36,8 @@ def redraw(
         # The file may be anyone's, so it may name nothing but a function that draws.
         if not (re.fullmatch(r"\w[\w-]*", name) and re.fullmatch(DRAWING, draw)):
             raise DprimeError(f"{file} names a figure that dprime does not have: {name!r}.")
-        own = {variable for row in settings["rows"] for variable in row["variables"]}
-        foreign = set().union(*variables.values()) - own
+        used = {variable for row in settings["rows"] for variable in row["variables"]}
+        foreign = set().union(*variables.values()) - used
         with TemporaryDirectory() as folder:  # the study's tables, as they were before they were merged
             for table in (results / "tables").glob("*.csv"):
                 rows = (row for row in read_table(table.parent, table.stem) if row["study"] == settings["study"])

@@ -44,7 +44,7 @@ def configured(given: list[str]) -> "Config":
     from dprime.workflow.config.load import load_config
 
     known, unknown, settings = parsed(with_local_config(given))
-    if stray := [*unknown, *known.targets, *["--directory"] * bool(known.directory)]:
+    if stray := [*unknown, *known.targets, *(["--directory"] if known.directory else [])]:
         raise DprimeError(f"{stray[0]!r} means nothing here. Settings follow --config, or are in a --configfile.")
     return load_config(settings)
 

@@ -1,9 +1,12 @@
-"""Tensors as NumPy arrays, without importing torch."""
+"""The types of arrays, and tensors as NumPy arrays without importing torch."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+Numbers = NDArray[np.intp]
 
 
 def as_array(values: Any) -> NDArray[Any]:

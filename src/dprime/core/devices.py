@@ -7,19 +7,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from dprime.core.image_set import Item, Result
+
 _CORES = ContextVar("cores", default=1)  # that `ahead` has on a CPU
 _BACKENDS: Any = torch.backends
 _PRECISIONS = (_BACKENDS.cuda.matmul, _BACKENDS.cudnn.conv, _BACKENDS.mkldnn.matmul, _BACKENDS.mkldnn.conv)
 
 
+def default_device() -> torch.device:
+    """The GPU if there is one that works."""
+    return torch.device("cpu" if gpu_problem() else "cuda")
+
+
 def best_device() -> torch.device:
-    """The GPU if there is one that works. It is named in the job's log."""
+    """The same for a job, whose process it also sets up. It is named in the job's log."""
     turn_off_tf32()
     if gpu_problem():
         print(f"Device: CPU, {torch.get_num_threads() * _CORES.get()} thread(s)")

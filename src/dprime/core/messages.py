@@ -37,9 +37,9 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
             return f"Unknown setting '{wrong}'. The nearest valid one is '{best}'."
         case "literal_error":
             return not_among(key, value, re.findall(r"'(\w+)'", context["expected"]))
-        case "union_tag_invalid":
-            return not_among(f"{key}.kind", context["tag"], re.findall(r"'(\w+)'", context["expected_tags"]))
-        case "union_tag_not_found":
+        case "unknown_kind":
+            return not_among(f"{key}.kind", context["kind"], context["valid"])
+        case "missing_kind":
             return f"'{key}.kind' is missing.{_misspelt_name(path, settings)}"
         case "missing":
             return f"'{key}' is missing.{_misspelt_name(path, settings)}"
@@ -52,16 +52,13 @@ def describe(error: ErrorDetails, settings: Mapping[str, Any]) -> str:
 
 
 def _path(error: ErrorDetails, settings: Any) -> list[str]:
-    """The error's keys, without the list indices and the `kind` that pydantic puts among them."""
-    path, tagged = [], False
+    """The error's keys, without the list indices that pydantic puts among them."""
+    path = []
     for part in error["loc"]:
         if not isinstance(settings, Mapping) or part == "[key]":
             break
-        if not tagged and part == settings.get("kind"):
-            tagged = True
-            continue
         path.append(str(part))
-        settings, tagged = settings.get(part), False
+        settings = settings.get(part)
     return path
 
 

@@ -15,9 +15,13 @@ from dprime.errors import DprimeError
 def call_module(module: nn.Module, images: Any) -> Tensor:
     """On images (n, height, width), in evaluation mode. The result has a gradient only if the images need one."""
     given = torch.as_tensor(images)
-    with evaluating(module), full_precision(), torch.set_grad_enabled(needs_gradient(given)):
-        batch = given if getattr(module, "takes_planes", False) else given[:, None]
-        return only_output(module(like_weights(batch, module))).to(given.device)
+    return run_module(module, given if getattr(module, "takes_planes", False) else given[:, None])
+
+
+def run_module(module: nn.Module, batch: Tensor) -> Tensor:
+    """The same, on a batch in the shape that the module takes."""
+    with evaluating(module), full_precision(), torch.set_grad_enabled(needs_gradient(batch)):
+        return only_output(module(like_weights(batch, module))).to(batch.device)
 
 
 def like_weights(images: Tensor, module: nn.Module) -> Tensor:

@@ -1,8 +1,6 @@
-"""Nested mappings, addressed by dotted keys."""
+"""Nested settings, addressed by dotted keys."""
 
 from collections.abc import Iterator, Mapping
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 
@@ -24,8 +22,18 @@ def nested(key: str, value: Any) -> dict[str, Any]:
     return {first: nested(rest, value) if rest else value}
 
 
-def look_up(settings: Mapping[str, Any], key: str) -> Any:
-    return reduce(getitem, key.split("."), settings)
+def look_up(settings: Any, key: str) -> Any:
+    """In mappings and typed sections alike."""
+    for part in key.split("."):
+        settings = dict(settings)[part]
+    return settings
+
+
+def with_value(settings: Any, key: str, value: Any) -> Any:
+    """A copy of typed settings with one value changed. The value is not checked."""
+    first, _, rest = key.partition(".")
+    change = {first: with_value(look_up(settings, first), rest, value) if rest else value}
+    return settings | change if isinstance(settings, dict) else settings.model_copy(update=change)
 
 
 def leaves(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,12 +1,13 @@
 """What all sections of the settings share."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
-from dprime.core.plugins import source_file
+from dprime.core.messages import describe
+from dprime.errors import DprimeError
 
 
 def _number(value: Any) -> Any:
@@ -28,9 +29,10 @@ Name = Annotated[Text, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
 RegionName = Annotated[Text, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$")]  # it is in no dotted key
 
 
-def _is_source(source: str) -> str:
-    source_file(source)
-    return source
+def _not_zero(value: float) -> float:
+    if not value:
+        raise ValueError("it must not be 0")
+    return value
 
 
 def _rises(pair: tuple[float, float]) -> tuple[float, float]:
@@ -39,17 +41,42 @@ def _rises(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
-Source = Annotated[str, AfterValidator(_is_source)]
+NotZero = Annotated[Real, AfterValidator(_not_zero)]
 Span = Annotated[tuple[Real, Real], AfterValidator(_rises)]
 
 
 def listed(value: Any) -> Any:
     """One value stands for a list of it."""
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+if TYPE_CHECKING:  # editors and type checkers then see each section's fields as its arguments
+    from pydantic._internal._model_construction import ModelMetaclass as _PlainErrors
+else:
+
+    class _PlainErrors(type(BaseModel)):
+        """A section that is made from Python refuses a bad value in the same words as in a file of settings."""
+
+        def __call__(cls, *values: Any, **settings: Any) -> Any:
+            try:
+                return super().__call__(*values, **settings)
+            except ValidationError as error:
+                raise DprimeError(describe(error.errors()[0], settings).removeprefix("'': ")) from None
+
+
+class Section(BaseModel, metaclass=_PlainErrors):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_default=True, use_attribute_docstrings=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """A new one with some settings changed."""
+        return type(self)(**dict(self) | changes)
+
+    def __iter__(self) -> Any:
+        """Its settings, without whatever it has computed from them and kept."""
+        return ((name, getattr(self, name)) for name in type(self).model_fields)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        return super().__getstate__() | {"__dict__": dict(self)}
 
     @model_validator(mode="before")
     @classmethod
@@ -74,11 +101,3 @@ def _refuse_lookalikes(key: str, entries: dict[Any, Any]) -> None:
     for name in entries:
         if (other := seen.setdefault(str(name).lower(), name)) != name and isinstance(entries[name], dict):
             raise ValueError(f"under {key}, the names {other} and {name} differ only in capitals")
-
-
-class OwnCode(Section):
-    kind: Literal["python"]
-    source: Source
-    """`file.py:name` or `module:name`."""
-    options: dict[str, Any] = Field(default_factory=dict)
-    """Its keyword arguments."""

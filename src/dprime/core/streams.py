@@ -26,6 +26,11 @@ def stream(
     return torch.Generator(device).manual_seed(stream_seed(seed, purpose, split, chunk))
 
 
+def background_stream(seed: int, split: Split, chunk: int, repeat: int, device: torch.device | str) -> torch.Generator:
+    """Each `repeat` of a training has backgrounds of its own."""
+    return stream(seed, f"background/{repeat}" if repeat else "background", split, chunk, device=device)
+
+
 @contextmanager
 def initial_weights(seed: int, purpose: str) -> Iterator[None]:
     """Seed the layers built inside. They draw from torch's global generators, which are put back after."""

@@ -1,5 +1,7 @@
 """What figures and the report call things. A name not listed here stands as it is."""
 
+from collections.abc import Iterable
+
 NAMES = {
     "hr": "HR",
     "lr": "LR",
@@ -53,3 +55,22 @@ NAMES = {
 
 def name_of(key: str) -> str:
     return NAMES.get(key, key)
+
+
+def list_in_words(items: Iterable[str], mark: str = ",", word: str = "and") -> str:
+    """As in `a, b and c`, or `a; b; and c`."""
+    *most, last = [*items] or [""]
+    if not most:
+        return last
+    return f"{mark} ".join(most) + (f"; {word} {last}" if mark == ";" else f" {word} {last}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def in_figures(value: object) -> str:
+    """A number, or a list of them, to three figures."""
+    if isinstance(value, list):
+        return ", ".join(map(in_figures, value))
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

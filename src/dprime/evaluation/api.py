@@ -1,33 +1,32 @@
 """`dprime.evaluate`: what the command does, from Python."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
-
-import yaml
-from pydantic import BaseModel, ValidationError
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from dprime.core.arrays import as_array
-from dprime.core.messages import describe, not_among
+from dprime.core.image_set import ImageSet
 from dprime.errors import DprimeError
-from dprime.evaluation.methods import own_images_methods
-from dprime.evaluation.regions import Region
-from dprime.evaluation.settings import Decision, Place, Readers, Scale, split_path
-from dprime.evaluation.study import Evaluation, evaluate_region
+from dprime.evaluation.cases import Cases
+from dprime.evaluation.file_images import FileImages
+from dprime.evaluation.methods import file_methods
+from dprime.evaluation.observer_names import Given, named_observers
+from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.result import Evaluation
+from dprime.evaluation.settings import Decision, Scale
+from dprime.evaluation.study import evaluate_region
+from dprime.evaluation.survey import survey
 from dprime.evaluation.versions import CLASSES, ImageVersion
 from dprime.io.image_files import open_stack, stack_of
-from dprime.io.records import Settings
 from dprime.io.stack import Stack
+from dprime.io.stack_file import split_path
+from dprime.observers.search_set import SearchSet
 from dprime.statistics.summary import MARGIN
-
-OBSERVERS = {"npw": "npw", "npwe": "npwe", "lg_cho": "laguerre_gauss_cho", "dog_cho": "dog_cho", "cho": "gabor_cho"}
-Observer = str | Callable[..., Any]
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def evaluate(
     absent: Any,
-    present: Any,
+    present: Any = None,
     *,
     signal: Any = None,
     disc: float | None = None,
@@ -35,7 +34,7 @@ def evaluate(
     learn_signal: bool = False,
     centres: Sequence[tuple[float, float]] = (),
     size: int | None = None,
-    observers: Observer | Sequence[Observer] = (),
+    observers: Given | Sequence[Given] = (),
     cases: Any = None,
     places: Any = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
@@ -47,13 +46,19 @@ def evaluate(
     margin: float = MARGIN,
     seed: int = 0,
 ) -> Evaluation:
-    """How well observers tell the `present` images from the `absent` ones. docs/own-images.md has the options.
+    """How well observers detect the signal in each version of the images, and whether each version beats the first.
 
+    Give a dictionary of image sets by name, as in `evaluate({"lr": lr, "mine": lr.restored(net)})`. On simulated or
+    stored sets, each observer is fitted to the training split, unless it is fitted already, and tested on held-out
+    cases. Only `observers`, `size` (a central crop) and `margin` then apply.
+
+    Or give your `absent` and `present` images, which are cross-validated, as are sets from `open_images`.
+    docs/own-images.md has the options.
     Images are arrays or tensors (cases, rows, columns), paths, or stacks from `open_stack`. For several versions,
     give dictionaries by name, and likewise for any of `cases`, `places`, `offset`, `slope` and `pixel` that differ.
     `cases` is a table's path, or the absent and the present images' ids; `columns` and `positive` say how to read
-    the table. `places` has the signal's row and column in each present image. An observer is a name, a function of
-    an array (images, rows, columns), or a `torch.nn.Module` of (images, 1, rows, columns).
+    the table. `places` has the signal's row and column in each present image. An observer is a name, an
+    `Observer`, a function of an array (images, rows, columns), or a `torch.nn.Module` of (images, 1, rows, columns).
 
     >>> import numpy as np
     >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
@@ -61,73 +66,85 @@ def evaluate(
     >>> row["dprime_low"] < 1 < row["dprime_high"]
     True
     """
+    decision = Decision(paired=paired, margin=margin, seed=seed)
+    wanted: list[Any] = list(observers) if isinstance(observers, list | tuple) else [observers]
+    place = {"centres": as_array(centres).tolist(), "size": size, "disc": disc, "contrast": contrast}
+    if signal is not None and disc is not None:
+        raise DprimeError("Give the signal as an image or as a disc, not both.")
+    region = Region(signal=None if signal is None else as_stack(signal, "signal"), learn_signal=learn_signal, **place)
+    of_versions = {"cases": cases, "places": places, "offset": offset, "slope": slope, "pixel": pixel}
+
+    if present is None:
+        sets = _image_sets(absent)
+        if not (files := [each for each in sets.values() if isinstance(each, FileImages)]):
+            if region != Region(size=size) or not all(value is None for value in (cases, places, pixel)):
+                raise DprimeError(
+                    "A simulated or stored image set knows its task. Give only observers, size or margin."
+                )
+            return _evaluate_held_out(
+                {name: each.crop(size) if size else each for name, each in sets.items()}, wanted, margin
+            )
+        if len(files) < len(sets):
+            raise DprimeError("Sets from open_images cannot be compared with simulated or stored ones.")
+        absent, present = (
+            {name: each.window.version.stacks[i] for name, each in zip(sets, files, strict=True)} for i in (0, 1)
+        )
+        if cases is None:
+            of_versions["cases"] = {name: each.window.version.cases for name, each in zip(sets, files, strict=True)}
+        region = region.replace(size=size or files[0].size)
+        decision = decision.replace(paired=paired or all(each.cases is files[0].cases for each in files))
+    versions = _versions(absent, present, of_versions, columns=columns, positive=positive)
+    chosen = named_observers(wanted or (["npw", "lg_cho"] if region.signal or disc else ["dog_cho"]), in_search=False)
+    result = evaluate_region(versions, region, chosen, **dict(decision))
+    result.methods = file_methods([result], paired=decision.paired, margin=margin)
+    return result
+
+
+def open_images(absent: Any, present: Any, *, cases: Any = None, seed: int = 0) -> ImageSet:
+    """Your images as an image set, to be restored, cropped, or read by an observer's `fit` and `score`.
+
+    The arguments are as for `evaluate`. Cases are dealt into five folds: three for training, one for validation and
+    one for the test. Images of one patient stay in one fold.
+    """
+    (version,) = _versions({"images": absent}, {"images": present}, {"cases": cases})
+    window = Window(Region(), version, version)
+    return FileImages(window, Cases.of([(window, survey(window, {}))], seed), seed)
+
+
+def _image_sets(given: Any) -> dict[str, ImageSet]:
+    sets = dict(given) if isinstance(given, Mapping) else {"images": given}
+    if not sets or not all(isinstance(each, ImageSet) for each in sets.values()):
+        raise DprimeError("Give image sets, as from simulate or open_images, or both absent and present images.")
+    return sets
+
+
+def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: float) -> Evaluation:
+    from dprime.evaluation.image_sets import evaluate_sets  # with torch, which reading files can do without
+
+    in_search = any(isinstance(each, SearchSet) for each in sets.values())
+    return evaluate_sets(
+        sets, named_observers(observers or ["cho" if in_search else "lg_cho"], in_search=in_search), margin
+    )
+
+
+def _versions(absent: Any, present: Any, settings: Mapping[str, Any], **table: Any) -> list[ImageVersion]:
+    """Each of `settings` is for all versions, or a dictionary by version."""
     sets = [each if isinstance(each, Mapping) else {"images": each} for each in (absent, present)]
-    settings = {"cases": cases, "places": places, "offset": offset, "slope": slope, "pixel": pixel}
-    for key, given in (settings | {"present": sets[1]}).items():
+    for key, given in {**settings, "present": sets[1]}.items():
         if isinstance(given, Mapping) and ({*given} - {*sets[0]} or (key == "present" and {*sets[0]} - {*given})):
             raise DprimeError(f"{key} names the versions {list(given)}, but absent names {list(sets[0])}.")
     versions = []
     for name in sets[0]:
-        own = {key: each[name] for key, each in settings.items() if isinstance(each, Mapping) and name in each}
-        own |= {key: each for key, each in settings.items() if not isinstance(each, Mapping)}
+        chosen = {key: each[name] for key, each in settings.items() if isinstance(each, Mapping) and name in each}
+        chosen |= {key: each for key, each in settings.items() if not isinstance(each, Mapping)}
         stacks = [as_stack(each[name], f"{name} ({label})") for each, label in zip(sets, CLASSES, strict=True)]
-        table = {
-            "cases": own.pop("cases", None),
-            "places": own.pop("places", None),
-            "columns": columns,
-            "positive": positive,
-        }
-        versions.append(ImageVersion(name, stacks, **table, **dict(_checked(Scale, own))))
-
-    where = {
-        "centres": as_array(centres).tolist(),
-        "size": size,
-        "disc": disc,
-        "contrast": contrast,
-        "learn_signal": learn_signal,
-    }
-    place = _checked(Place, where).model_dump()
-    if signal is not None and disc is not None:
-        raise DprimeError("Give the signal as an image or as a disc, not both.")
-    region = Region(signal=None if signal is None else as_stack(signal, "signal"), **place)
-    default = ["dog_cho"] if signal is None and disc is None else ["npw", "lg_cho"]
-    chosen: dict[str, Settings] = {}
-    for given in [observers] if isinstance(observers, str) or callable(observers) else observers or default:
-        name, observer = _observer(given)
-        is_taken = chosen.get(name, observer) != observer or name in ("label", "case")
-        chosen[f"{name} {len(chosen) + 1}" if is_taken else name] = observer
-    decision = dict(_checked(Decision, {"paired": paired, "margin": margin, "seed": seed}))
-    result = evaluate_region(versions, region, chosen, **decision)
-    result.methods = own_images_methods(chosen, result.detection, paired=paired, margin=margin)
-    return result
+        about_cases = {key: chosen.pop(key, None) for key in ("cases", "places")}
+        versions.append(ImageVersion(name, stacks, **about_cases, **table, **dict(Scale(**chosen))))
+    return versions
 
 
 def as_stack(images: Any, name: str, **options: Any) -> Stack:
     if isinstance(images, str | os.PathLike):
-        where: Settings = split_path(os.fspath(images))
+        where: dict[str, Any] = split_path(os.fspath(images))
         return open_stack(**options | where)
     return images if isinstance(images, Stack) else stack_of(images, name)
-
-
-def _observer(given: Observer) -> tuple[str, Settings]:
-    """From a name or a source, and then any settings: `lg_cho {channels: 3}`."""
-    if callable(given):
-        plain = {"kind": "python", "source": given, "options": {}, "internal_noise": 0}
-        return getattr(given, "__name__", type(given).__name__), plain
-    name, brace, rest = given.partition("{")
-    name = name.strip()
-    if ":" not in name and name not in OBSERVERS:
-        raise DprimeError(not_among("observer", name, OBSERVERS) + " Your own is file.py:name.")
-    try:
-        options = yaml.safe_load(brace + rest) or {}
-    except yaml.YAMLError:
-        raise DprimeError(f"The observer {given!r} is not of the form: lg_cho {{channels: 3, width: 8}}") from None
-    kind = {"kind": "python", "source": name} if ":" in name else {"kind": OBSERVERS[name]}
-    return given.strip(), _checked(Readers, {"observer": kind | options}).observer.model_dump()
-
-
-def _checked(model: type[Model], settings: Settings) -> Model:
-    try:
-        return model.model_validate(settings)
-    except ValidationError as error:
-        raise DprimeError(describe(error.errors()[0], settings).removeprefix("'': ")) from None

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dprime.core.arrays import Numbers
 from dprime.evaluation.regions import Window
 from dprime.evaluation.survey import Survey
 from dprime.observers.channels import signal_sd, smoothed
-from dprime.statistics.cross_validation import FOLDS, MOST_BLOCKS, Numbers, block_counts, deal
+from dprime.statistics.cross_validation import FOLDS, MOST_BLOCKS, block_counts, deal
 from dprime.statistics.neighbours import Neighbours, measure_neighbours
 
 CLEARLY_MORE = 0.1  # in a correlation
@@ -34,22 +35,22 @@ class Cases:
         labels, groupings, notes = np.repeat([0, 1], counts), [], []
         has_ids = any(window.version.ids for window, _ in versions)
         for window, found in versions:
-            own = window.version.groupings() if window.version.ids or not has_ids else {}
-            groupings += [found.originals, *own.values()]
+            stated = window.version.groupings() if window.version.ids or not has_ids else {}
+            groupings += [found.originals, *stated.values()]
             if copies := len(labels) - len(np.unique(found.originals)):
                 notes.append(f"{copies:,} images repeat others, and count as the same cases.")
-            for what, numbers in own.items():
+            for what, numbers in stated.items():
                 if what != "cases" and (distinct := len(np.unique(numbers))) < len(labels):
                     notes.append(f"The images are of {distinct:,} {what}. Each counts as one case.")
         groups = linked(groupings)
 
         neighbours = _neighbours(versions, groups)
-        if neighbours.reach:
+        if neighbours.distance:
             blocks = _runs(groups, labels)
-            gap = math.ceil(neighbours.reach * (blocks.max() + 1) / min(counts))
+            gap = math.ceil(neighbours.distance * (blocks.max() + 1) / min(counts))
             notes.append(
                 f"Neighbouring images are correlated, by {neighbours.correlation:.2f} and up to "
-                f"{neighbours.reach} apart, as overlapping slices are. The intervals allow for that: "
+                f"{neighbours.distance} apart, as overlapping slices are. The intervals allow for that: "
                 f"{neighbours.inflation:.1f} images count as one."
             )
         else:
@@ -89,14 +90,14 @@ def _neighbours(versions: Sequence[tuple[Window, Survey]], groups: Numbers) -> N
     """The worst of all classes. Pixels give the surest measure, but anatomy may show only at the signal's scale."""
     measured = []
     for window, found in versions:
-        for run, own in zip(found.runs, np.split(groups, window.version.counts[:1]), strict=True):
-            images, clusters = run.astype(np.float64), own[: len(run)]
+        for run, of_class in zip(found.runs, np.split(groups, window.version.counts[:1]), strict=True):
+            images, clusters = run.astype(np.float64), of_class[: len(run)]
             fine = measure_neighbours(images, clusters)
             coarse = measure_neighbours(smoothed(images, signal_sd(window.view)), clusters)
             measured.append(coarse if coarse.correlation > fine.correlation + CLEARLY_MORE else fine)
     return Neighbours(
         max(each.inflation for each in measured),
-        max(each.reach for each in measured),
+        max(each.distance for each in measured),
         max(each.correlation for each in measured),
     )
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from dprime.core.arrays import Values
 from dprime.evaluation.regions import Window
-from dprime.observers.channels import Values
 from dprime.statistics.frequencies import Rings
 
 

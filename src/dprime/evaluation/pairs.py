@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dprime.core.arrays import Values
 from dprime.errors import DprimeError
 from dprime.evaluation.versions import ImageVersion
 from dprime.io.stack import Images, Stack
-from dprime.observers.channels import Values
 
 THUMBNAIL = 16  # pixels a side. Restoration hardly changes an image at this scale
 MOST_IMAGES = 1000  # of a class, that are compared
@@ -106,8 +106,8 @@ def _are_alike(likeness: Values) -> bool:
     """Whether the pairs, on average, are more alike than chance would make them."""
     if len(likeness) < 3:  # too few to tell
         return len(likeness) < 2 or likeness.trace() > 0
-    own, others = likeness.diagonal(), likeness[~np.eye(len(likeness), dtype=bool)]
-    return own.mean() > 0.5 or own.mean() > 3.5 * others.std() / np.sqrt(len(own))
+    pairs, others = likeness.diagonal(), likeness[~np.eye(len(likeness), dtype=bool)]
+    return pairs.mean() > 0.5 or pairs.mean() > 3.5 * others.std() / np.sqrt(len(pairs))
 
 
 def _strays(likeness: Values) -> NDArray[np.intp]:

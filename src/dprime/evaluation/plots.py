@@ -1,7 +1,6 @@
-"""Where `evaluate` looked for the signal, beside where the classes differ."""
+"""The figures of `evaluate`: each version's d′, or where it looked for the signal and where the classes differ."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from dprime.core.figure_style import check_picture_name, panels
+from dprime.core.figure_style import colour, panels
+from dprime.core.words import name_of
 from dprime.observers.channels import signal_sd, smoothed
 
 if TYPE_CHECKING:
@@ -24,10 +24,26 @@ MOST_BOXES = 50
 TITLES = ("Mean present image", "Present − absent, smoothed", "Present − absent, in the region")
 
 
-def plot_regions(surveyed: Mapping[str, tuple["Window", "Survey"]], path: Path | None) -> Figure:
+def plot_dprimes(detection: Sequence[Mapping[str, Any]], comparisons: Sequence[Mapping[str, Any]]) -> Figure:
+    """A panel for each observer. Under each version but the first is its verdict against the first."""
+    versions, observers = (list(dict.fromkeys(row[key] for row in detection)) for key in ("images", "observer"))
+    verdicts = {(row["first"], row["observer"]): row["verdict"] for row in comparisons}
+    figure, (line,) = panels(1, len(observers), size=(0.9 * len(versions) + 1.2, 3), sharey=True)
+    for row in detection:
+        errors = [[row["dprime"] - row["dprime_low"]], [row["dprime_high"] - row["dprime"]]]
+        style = {"marker": "o", "capsize": 3, "color": colour(row["images"], versions)}
+        line[observers.index(row["observer"])].errorbar(versions.index(row["images"]), row["dprime"], errors, **style)
+    for axes, observer in zip(line, observers, strict=True):
+        labels = [f"{name_of(name)}\n{verdicts.get((name, observer), '')}" for name in versions]
+        axes.set_xticks(range(len(versions)), labels, parse_math=False)
+        axes.set_title(name_of(observer), parse_math=False)
+        axes.set_xlim(-0.5, len(versions) - 0.5)
+    line[0].set_ylabel("d′, with its 95% interval")
+    return figure
+
+
+def plot_regions(surveyed: Mapping[str, tuple["Window", "Survey"]]) -> Figure:
     """A row for each version. Axes count the first version's pixels, as --centre does."""
-    if path:
-        check_picture_name(path)
     figure, grid = panels(len(surveyed), 3, size=(3.4, 2.9))
     for line, (name, (window, found)) in zip(grid, surveyed.items(), strict=True):
         view, corners = window.view, np.unique(window.corners.reshape(-1, 2), axis=0)
@@ -53,8 +69,6 @@ def plot_regions(surveyed: Mapping[str, tuple["Window", "Survey"]], path: Path |
     keys = {"Region": REGION} if view.signal is None else {"Region": REGION, "Signal, at half its peak": SIGNAL}
     handles = [Line2D([], [], color=colour, linewidth=2) for colour in keys.values()]
     figure.legend(handles, list(keys), loc="outside upper center", ncols=2, frameon=False)
-    if path:
-        figure.savefig(path, dpi=160, bbox_inches="tight")
     return figure
 
 

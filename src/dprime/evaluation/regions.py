@@ -1,38 +1,31 @@
 """Regions of interest, and the known signal in them, on each version's own pixels."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import InstanceOf
 
+from dprime.core.arrays import Values
 from dprime.errors import DprimeError
+from dprime.evaluation.settings import Place, RegionSettings
 from dprime.evaluation.versions import ImageVersion
-from dprime.io.image_files import open_stack
-from dprime.io.records import Settings
 from dprime.io.stack import Images, Stack
-from dprime.observers.channels import Values, View
+from dprime.observers.channels import View
 
 LARGEST_REGION = 2**20  # pixels
-Point = tuple[float, float]
 
 
-@dataclass
-class Region:
+class Region(Place):
     """Lengths are in pixels of the first version, and places count from 0."""
 
-    centres: Sequence[Point] = ()
-    size: int | None = None
-    signal: Stack | None = None
-    disc: float | None = None
-    contrast: float | None = None
-    learn_signal: bool = False
+    signal: InstanceOf[Stack] | None = None
 
     @classmethod
-    def open(cls, settings: Settings) -> "Region":
-        """From its entry in a study's settings."""
-        return replace(cls(**settings), signal=open_stack(**settings["signal"]) if settings["signal"] else None)
+    def open(cls, settings: RegionSettings) -> "Region":
+        return cls.model_validate(dict(settings) | {"signal": settings.signal and settings.signal.open()})
 
 
 class Window:

@@ -1,62 +1,14 @@
-"""Settings of users' own images."""
+"""Settings of users' images."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, FilePath, model_validator
+from pydantic import Field, FilePath, model_validator
 
-from dprime.core.settings import Count, Name, Positive, Real, RegionName, Section, Text, Whole
-from dprime.observers.settings import Reader
-
-
-def _exists(path: Path) -> Path:
-    if not path.exists():
-        raise ValueError("there is no such file or folder")
-    return path
-
-
-def split_path(text: str) -> dict[str, str]:
-    """`file.h5:name[10:40]` as a path, a dataset and slices, unless a file has that very name."""
-    if Path(text).exists():
-        return {"path": text}
-    if found := re.fullmatch(r"(.+)\[([\d:-]+|middle|all)\]", text):
-        return split_path(found[1]) | {"slices": found[2]}
-    for colon in reversed([*re.finditer(":", text)]):
-        if colon.start() and Path(path := text[: colon.start()]).exists():
-            return {"path": path, "dataset": text[colon.end() :]}
-    return {"path": text}
-
-
-class StackFile(Section):
-    """A set of images. A path alone, or `path:dataset[slices]`, stands for one."""
-
-    path: Annotated[Path, AfterValidator(_exists)]
-    """A file, a Zarr store, or a folder of images."""
-    dataset: Text | None = None
-    """The array's name, or the [DICOM series and echo](own-images.md#dicom), where there are several."""
-    slices: Text | None = None
-    """Which slices of each volume: a number, a range such as `10:40`, `middle` or `all`."""
-    case_axis: Whole | None = Field(None, ge=-8, le=8)
-    """The axis that counts the cases, from 0, where the shape leaves that open."""
-    shape: list[Count] | None = Field(None, min_length=2, max_length=3)
-    """Rows and columns of one image in a headerless file."""
-    dtype: str | None = None
-    """Its type, such as float32, or >i2 for big-endian."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, data: Any) -> Any:
-        return split_path(str(data)) if isinstance(data, str | Path) else data
-
-
-def _not_zero(value: float) -> float:
-    if not value:
-        raise ValueError("it must not be 0")
-    return value
-
-
-NotZero = Annotated[Real, AfterValidator(_not_zero)]
+from dprime.core.component import Component
+from dprime.core.settings import Name, NotZero, Positive, Real, RegionName, Section, Text, Whole
+from dprime.core.user_files import stamp
+from dprime.io.stack_file import StackFile
 
 
 class Scale(Section):
@@ -68,7 +20,7 @@ class Scale(Section):
     """The pixel size in mm, if the files lack it or have it wrong."""
 
 
-class OwnVersion(Scale):
+class VersionFiles(Scale):
     absent: StackFile
     present: StackFile
     cases: FilePath | None = None
@@ -101,7 +53,7 @@ class Place(Section):
         return self
 
 
-class OwnRegion(Place):
+class RegionSettings(Place):
     signal: StackFile | None = None
     """An image of the known signal, as large as the region or as the first version's images."""
 
@@ -112,10 +64,10 @@ class OwnRegion(Place):
         return self
 
 
-class OwnImages(Section):
-    kind: Literal["images"]
-    versions: dict[Name, OwnVersion] = Field(min_length=1)
-    regions: dict[RegionName, OwnRegion] = Field({"whole": OwnRegion()}, min_length=1)
+class ImagesTask(Component):
+    kind: Literal["images"] = "images"
+    versions: dict[Name, VersionFiles] = Field(min_length=1)
+    regions: dict[RegionName, RegionSettings] = Field(default={"whole": RegionSettings()}, min_length=1)
     paired: bool = False
     """The versions show the same cases, in the same order."""
     reference: Name | None = None
@@ -131,6 +83,12 @@ class OwnImages(Section):
             raise ValueError("a reference needs data_range, the range of grey levels that PSNR and SSIM assume")
         return self
 
+    def file_hashes(self) -> list[str]:
+        stacks = [stack for each in self.versions.values() for stack in (each.absent, each.present)]
+        stacks += [each.signal for each in self.regions.values() if each.signal]
+        tables: list[Path] = [each.cases for each in self.versions.values() if each.cases]
+        return [stamp([*(file for stack in stacks for file in stack.files()), *tables])]
+
 
 class Decision(Section):
     """What `evaluate` is told, and a study has elsewhere."""
@@ -138,7 +96,3 @@ class Decision(Section):
     paired: bool
     margin: Positive = Field(lt=1)
     seed: Whole = Field(ge=0)
-
-
-class Readers(Section):
-    observer: Annotated[Reader, Field(discriminator="kind")]

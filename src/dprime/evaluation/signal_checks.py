@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtr, fdtrc, stdtr, stdtrit
 
+from dprime.core.arrays import Values
 from dprime.errors import DprimeError
 from dprime.evaluation.cases import Cases
 from dprime.evaluation.pairs import TURNS
 from dprime.evaluation.regions import Window
 from dprime.evaluation.survey import Survey
-from dprime.observers.channels import Values, signal_sd, smoothed
+from dprime.observers.channels import signal_sd, smoothed
 
 RARE = 0.001  # the p under which a check speaks
 

@@ -3,52 +3,28 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dprime.core.observer import Observer
 from dprime.evaluation.cases import Cases
-from dprime.evaluation.observe import Observed, Reader
+from dprime.evaluation.observe import ChannelReader, Observed, Reader, reader_of
 from dprime.evaluation.pairs import check_counts, check_pairs
 from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.result import Evaluation
 from dprime.evaluation.signal_checks import check_scores, check_signal_image, differences_elsewhere, level_difference
 from dprime.evaluation.survey import Survey, survey
 from dprime.evaluation.versions import ImageVersion, check_levels, in_mm, share_geometry
-from dprime.io.records import Settings
-from dprime.observers.channels import channel_width
+from dprime.observers.channelised import LaguerreGaussCHO
 from dprime.statistics.summary import judged, performance
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 MOST_LISTED = 4  # centres
-
-Row = dict[str, Any]
-
-
-@dataclass
-class Evaluation:
-    detection: list[Row] = field(default_factory=list)  # rows of detection.csv
-    comparisons: list[Row] = field(default_factory=list)  # rows of comparisons.csv
-    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each version: label, case, and each observer's
-    signal: str = ""  # which signal was looked for, and where
-    notes: list[str] = field(default_factory=list)  # what must be known to read the numbers rightly
-    methods: str = ""
-    surveyed: dict[str, tuple[Window, Survey]] = field(default_factory=dict, repr=False)  # of each version
-
-    def plot(self, path: Path | str | None = None) -> "Figure":
-        """Draw each version's region, the signal's outline and the classes' mean difference, and save it at `path`."""
-        from dprime.evaluation.plots import plot_regions
-
-        return plot_regions(self.surveyed, None if path is None else Path(path))
 
 
 def evaluate_region(
     versions: Sequence[ImageVersion],
     region: Region,
-    observers: Mapping[str, Settings],
+    observers: Mapping[str, Observer],
     *,
     paired: bool,
     margin: float,
@@ -59,7 +35,7 @@ def evaluate_region(
         check_counts(versions)
     share_geometry(versions)
     windows = [Window(region, version, first) for version in versions]
-    readers = [[Reader(*each, window, region.learn_signal) for each in observers.items()] for window in windows]
+    readers = [[reader_of(*each, window, region.learn_signal) for each in observers.items()] for window in windows]
     surveyed = _survey_all(windows, readers)
     if region.signal:
         check_signal_image(*surveyed[0], region.signal.name)
@@ -68,9 +44,9 @@ def evaluate_region(
     all_cases = [Cases.of(surveyed, seed)] * len(versions) if paired else [Cases.of([each], seed) for each in surveyed]
     notes = [[*_notes_on(window), *cases.notes] for window, cases in zip(windows, all_cases, strict=True)]
 
-    for (window, found), cases, own in zip(surveyed, all_cases, notes, strict=True):
+    for (window, found), cases, its in zip(surveyed, all_cases, notes, strict=True):
         if difference := level_difference(window, found, cases):
-            own.append(
+            its.append(
                 f"The present images are {abs(difference):.3g} grey levels "
                 f"{'brighter' if difference > 0 else 'darker'} than the absent ones away from the signal too. That is "
                 "no detection, so every region was read less the level of its own surround."
@@ -88,6 +64,7 @@ def evaluate_region(
         elsewhere = differences_elsewhere(window, found, cases, first.name if is_first_in_place else None)
         is_first_in_place |= index == 0 and not elsewhere
         notes[index] += elsewhere
+        result.observers[name] = {reader.name: reader.observer for reader in readers[index]}
         result.surveyed[name] = window, found
         result.scores[name] = {"label": cases.labels, "case": cases.clusters}
         for reader in readers[index]:
@@ -98,13 +75,13 @@ def evaluate_region(
             result.scores[name][reader.name] = observed.scores
             row = {"images": name, "observer": reader.name} | performance(roc)
             row |= {"learned": True, "saturated": roc.saturated, "trained_weights": observed.trained}
-            if "width" in reader.settings:
-                row["channel_width"] = channel_width(reader.settings, window.view)
-            own = [*notes[index], *_notes_on_observer(reader, observed, len(cases.labels))]
+            if isinstance(reader.observer, LaguerreGaussCHO):
+                row["channel_width"] = reader.observer.width
+            its = [*notes[index], *_notes_on_observer(reader, observed, len(cases.labels))]
             row |= {"pixel_mm": pixel, "signal_used": result.signal, "learned_signal_share": observed.reshaped}
             row |= {"level_removed": window.removes_level, "variance_inflation": cases.neighbours.inflation}
-            result.detection.append(row | {"note": " ".join([*window.version.notes, *own])})
-            for note in own:
+            result.detection.append(row | {"note": " ".join([*window.version.notes, *its])})
+            for note in its:
                 about[note][name] = None
             if index:
                 against = judged(roc, curves[first.name, reader.name], margin, paired=paired)
@@ -118,8 +95,8 @@ def evaluate_region(
 def _survey_all(windows: Sequence[Window], readers: Sequence[Sequence[Reader]]) -> list[tuple[Window, Survey]]:
     surveyed = []
     advice = "Give it the slope and offset that bring it to the same scale: slope x stored value + offset."
-    for window, own in zip(windows, readers, strict=True):
-        surveyed.append((window, found := survey(window, {each.name: each.respond for each in own if each.respond})))
+    for window, its in zip(windows, readers, strict=True):
+        surveyed.append((window, found := survey(window, {each.name: each.respond for each in its if each.respond})))
         check_levels(window.version.name, found.level, windows[0].version.name, surveyed[0][1].level, advice)
     return surveyed
 
@@ -157,7 +134,12 @@ def _notes_on(window: Window) -> Iterator[str]:
 
 
 def _notes_on_observer(reader: Reader, observed: Observed, regions: int) -> Iterator[str]:
-    if 5 * observed.trained > regions:
+    if not isinstance(reader, ChannelReader):
+        yield (
+            f"{reader.name} learns the signal and the background from three fifths of the cases at a time, so its AUC "
+            "is lower than it would be with more. Its interval leaves out the variation between trainings."
+        )
+    elif 5 * observed.trained > regions:
         yield (
             f"{reader.name} learns {observed.trained:,} weights from few cases, so its AUC is lower than it would be "
             "with more."

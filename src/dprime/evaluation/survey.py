@@ -1,22 +1,20 @@
 """One pass over a version's regions, which keeps a few numbers of each and the pixels of only a few."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from dprime.core.arrays import Numbers, Values
 from dprime.errors import DprimeError
 from dprime.evaluation.regions import Window
 from dprime.evaluation.versions import Level, check_levels
 from dprime.io.stack import Images, Stack
-from dprime.observers.channels import Values
-from dprime.statistics.cross_validation import Numbers
+from dprime.observers.channelised import Respond
 
 RUN_IMAGES, RUN_SIDE = 120, 48  # enough to measure how alike neighbours are
 EXAMPLES, EXAMPLE_PIXELS = 16, 2**24  # the most whole images that are kept of a class, and their pixels
-
-Respond = Callable[[Values], Values]  # from (regions, rows, columns) to (regions, outputs)
 
 
 @dataclass

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from dprime.core.arrays import as_array
 from dprime.errors import DprimeError
+from dprime.evaluation.settings import VersionFiles
 from dprime.io.columns import Columns
-from dprime.io.image_files import open_stack
-from dprime.io.records import Settings
 from dprime.io.stack import Images, Spacing, Stack
 
 CLASSES = ("absent", "present")
@@ -62,10 +61,9 @@ class ImageVersion:
                 raise DprimeError(f"places must have a row and a column for each of the {len(present)} present images.")
 
     @classmethod
-    def open(cls, name: str, settings: Settings) -> "ImageVersion":
-        """From its entry in a study's settings."""
-        others = {key: value for key, value in settings.items() if key not in CLASSES}
-        return cls(name, [open_stack(**settings[each]) for each in CLASSES], **others)
+    def open(cls, name: str, files: VersionFiles) -> "ImageVersion":
+        others = {key: value for key, value in files if key not in CLASSES}
+        return cls(name, [files.absent.open(), files.present.open()], **others)
 
     def _read_cases(self, cases: Sequence[Sequence[object]] | Path | str) -> None:
         ids: Any = cases
@@ -89,8 +87,8 @@ class ImageVersion:
     def all_places(self) -> NDArray[np.float64]:
         """Of the absent images and then the present. An absent image without one takes a present image's, in turn."""
         borrowed = np.resize(self.places, (self.counts[0], 2))
-        own = borrowed if self._absent_places is None else self._absent_places
-        return np.concatenate([np.where(np.isfinite(own).all(1, keepdims=True), own, borrowed), self.places])
+        absent = borrowed if self._absent_places is None else self._absent_places
+        return np.concatenate([np.where(np.isfinite(absent).all(1, keepdims=True), absent, borrowed), self.places])
 
     def groupings(self) -> dict[str, NDArray[np.intp]]:
         """Ways to number the images, alike where they are of one case, by what the cases are called.
@@ -103,11 +101,11 @@ class ImageVersion:
         count, start = sum(self.counts), 0
         patients, volumes = np.arange(count).astype(object), np.arange(count)
         for stack in self.stacks:
-            own, start = slice(start, start + len(stack)), start + len(stack)
+            rows, start = slice(start, start + len(stack)), start + len(stack)
             if stack.patients is not None:
-                patients[own] = np.char.add("patient ", stack.patients)
+                patients[rows] = np.char.add("patient ", stack.patients)
             if stack.volumes[-1] + 1 >= FEWEST_VOLUMES:
-                volumes[own] = own.start + stack.volumes
+                volumes[rows] = rows.start + stack.volumes
         return {"patients": np.unique(patients.astype(str), return_inverse=True)[1], "volumes": volumes}
 
     def grey(self, stored: Images) -> Images:

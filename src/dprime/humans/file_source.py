@@ -1,4 +1,4 @@
-"""A user's own images, as a reader study's source."""
+"""A user's images, as a reader study's source."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ import numpy as np
 
 from dprime.core.chunks import Split
 from dprime.evaluation.regions import Region, Window
+from dprime.evaluation.settings import ImagesTask
 from dprime.evaluation.versions import ImageVersion, Level, share_geometry
 from dprime.humans.sources import Briefing, Picture, Source
 from dprime.humans.study import Case
-from dprime.io.records import Settings
 
 
 def scores_file(evaluated: Path, region: str, images: str) -> Path:
@@ -19,23 +19,19 @@ def scores_file(evaluated: Path, region: str, images: str) -> Path:
 
 
 @dataclass
-class OwnSource(Source):
+class FileSource(Source):
     """A case is one cut of one image, and the absent images come first. There are no validation cases."""
 
     window: Window
     groups: Sequence[int]  # of each case
 
     @classmethod
-    def of_study(cls, settings: Settings, evaluated: Path) -> "OwnSource":
-        task = settings["task"]
-        first, version = (
-            ImageVersion.open(name, task["versions"][name]) for name in (settings["first"], settings["images"])
-        )
-        share_geometry([first, version])
-        region = Region.open(task["regions"][settings["region"]])
-        scores = scores_file(evaluated, settings["region"], settings["images"])
+    def of_study(cls, task: ImagesTask, region: str, images: str, first: str, evaluated: Path) -> "FileSource":
+        reference, version = (ImageVersion.open(name, task.versions[name]) for name in (first, images))
+        share_geometry([reference, version])
+        scores = scores_file(evaluated, region, images)
         groups = np.loadtxt(scores, int, delimiter=",", skiprows=1, usecols=1).tolist()
-        return cls(Window(region, version, first), groups)
+        return cls(Window(Region.open(task.regions[region]), version, reference), groups)
 
     def cases(self, split: Split, enough: int) -> list[Case]:
         absent = self.window.version.counts[0] * self.window.cuts

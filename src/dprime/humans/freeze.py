@@ -143,8 +143,8 @@ def _trials(cases: list[Case], design: Design) -> list[tuple[list[Case], int]]:
 def _images(source: Source, cases: Sequence[Case]) -> Iterator[tuple[Case, Picture, Picture]]:
     """In order of split and number."""
     for split in ("test", "validation"):
-        own = sorted((case for case in cases if case.split == split), key=lambda case: case.number)
-        for case, images in zip(own, source.images(split, [case.number for case in own]), strict=True):
+        of_split = sorted((case for case in cases if case.split == split), key=lambda case: case.number)
+        for case, images in zip(of_split, source.images(split, [case.number for case in of_split]), strict=True):
             yield case, *images
 
 
@@ -168,11 +168,13 @@ def _examples(
     folder: Path, briefing: Briefing, case: Case, image: Picture, window: Sequence[float], zoom: int
 ) -> list[Settings]:
     """The signals alone, in greys of their own, and then a case as trials show it."""
-    reach = math.ceil(max(EXAMPLE / zoom / 2, 1.5 * case.tolerance)) if briefing.localise else max(image.shape)
+    radius = math.ceil(max(EXAMPLE / zoom / 2, 1.5 * case.tolerance)) if briefing.localise else max(image.shape)
 
     def about(picture: Picture, centre: Sequence[int]) -> tuple[Picture, list[int]]:
-        top, left = (max(0, min(at - reach, size - 2 * reach)) for at, size in zip(centre, picture.shape, strict=True))
-        return picture[top : top + 2 * reach, left : left + 2 * reach], [centre[0] - top, centre[1] - left]
+        top, left = (
+            max(0, min(at - radius, size - 2 * radius)) for at, size in zip(centre, picture.shape, strict=True)
+        )
+        return picture[top : top + 2 * radius, left : left + 2 * radius], [centre[0] - top, centre[1] - left]
 
     shown: list[tuple[Settings, Picture, Sequence[float]]] = []
     for caption, signal in briefing.signals.items():

@@ -123,7 +123,8 @@ def rated(folder: Path) -> Rated:
     if not done:
         raise DprimeError(f"No reader has finished {folder} yet.")
     notes = [f"reader {reader.name!r} has not finished, and is left out." for reader in readers if not reader.finished]
-    notes += ["in forced choice, the AUC is the proportion correct."] * (study.method == "2afc")
+    if study.method == "2afc":
+        notes.append("in forced choice, the AUC is the proportion correct.")
     by_version = list(zip(*done.values(), strict=True))
     aucs = Merit.stack([stacked(readings, "auc") for readings in by_version])
     names = [version["name"] for version in study.versions]

@@ -53,8 +53,10 @@ def reading_order(study: ReaderStudy, reader: int) -> list[Showing]:
         dealt = sorted(shuffled(trials, seed, "versions"), key=lambda trial: study.cases[trial[0]].label)
         showings = []
         for version in range(count):
-            own = shuffled(dealt[(version + session + reader) % count :: count], seed, reader, session, version)
+            of_version = shuffled(dealt[(version + session + reader) % count :: count], seed, reader, session, version)
             first_side = shuffled((1, -1), seed, "sides", reader, session, version)[0]
-            showings += [Showing(session, version, trial[:: first_side * (-1) ** i]) for i, trial in enumerate(own)]
+            showings += [
+                Showing(session, version, trial[:: first_side * (-1) ** i]) for i, trial in enumerate(of_version)
+            ]
         order += shuffled(showings, seed, reader, session)
     return order

@@ -9,30 +9,27 @@ import torch
 from dprime.core.chunks import Split
 from dprime.humans.sources import Briefing, Picture, Source
 from dprime.humans.study import Case
-from dprime.io.records import Settings
 from dprime.io.store import Store
 from dprime.objects.search_cases import Cases
 from dprime.observers.spectra import Spectra
-from dprime.simulation.search_images import SearchVersion
-from dprime.simulation.trials import HIT_SLACK
+from dprime.observers.trials import HIT_SLACK
+from dprime.simulation.search_images import SearchImages
 
 
 class SearchSource(Source):
-    def __init__(
-        self, settings: Settings, images: Path, backgrounds: Sequence[Path], restorer: Path | None = None
-    ) -> None:
-        self.settings, self.folder = settings, images
-        self.version = SearchVersion.open(settings, backgrounds, images, restorer)
-        self.task = self.version.task
+    def __init__(self, version: SearchImages, folder: Path, pixels_per_degree: float | None) -> None:
+        """`folder` is the version's store."""
+        self.version, self.simulator, self.folder = version, version.simulator, folder
+        self.pixels_per_degree = pixels_per_degree
 
     def cases(self, split: Split, enough: int) -> list[Case]:
         found: list[Case] = []
         for _, first, cases in self._chunks(split):
-            tolerances = (self.task.radii()[cases.kinds] + HIT_SLACK).tolist()
+            tolerances = (self.version.radii[cases.kinds] + HIT_SLACK).tolist()
             for place, (present, group) in enumerate(zip(cases.present.tolist(), cases.groups.tolist(), strict=True)):
                 lesion = (cases.locations[place].tolist(), tolerances[place]) if present else (None, 0)
                 found.append(Case(split, first + place, int(present), group, *lesion))
-            if len(found) >= enough and not self.task.stored[split]:
+            if len(found) >= enough and not self.simulator.stored[split]:
                 break
         return found
 
@@ -46,12 +43,12 @@ class SearchSource(Source):
                 return
 
     def briefing(self) -> Briefing:
-        names = [lesion["name"] for lesion in self.task.lesions]
+        names = list(self.simulator.lesions)
         signals = {
             f"The {name}": signal.numpy() for name, signal in zip(names, Spectra.load(self.folder).signals, strict=True)
         }
         what = " or ".join(f"a {name}" for name in names)
-        return Briefing(f"Is there {what}?", ("no lesion", what), signals, True, self.settings["pixels_per_degree"])
+        return Briefing(f"Is there {what}?", ("no lesion", what), signals, True, self.pixels_per_degree)
 
     def is_as_scored(self) -> bool:
         """A GPU draws other noise than a CPU. The version's store has its first case with a lesion, to tell by."""
@@ -63,7 +60,7 @@ class SearchSource(Source):
     def _chunks(self, split: Split, count: int | None = None) -> Iterator[tuple[int, int, Cases]]:
         """Each with the number of its first case."""
         first = 0
-        for chunk, size in self.task.layout(split, count or self.settings[f"{split}_images"]):
-            cases = self.task.cases(split, chunk, size)
+        for chunk, size in self.version.layout(split, count):
+            cases = self.version.cases(split, chunk, size)
             yield chunk, first, cases
             first += len(cases.kinds)

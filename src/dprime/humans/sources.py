@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.chunks import Split
-from dprime.core.registry import build
 from dprime.humans.study import Case
-from dprime.io.records import Settings
 from dprime.io.store import Store
+from dprime.objects.kinds import SIGNALS
 
 Picture = NDArray[np.floating[Any]]
 
@@ -67,27 +66,13 @@ class StoredSource(Source):
     def briefing(self) -> Briefing:
         import torch
 
-        signal = self.store.settings["task"]["signal"]
+        signal = SIGNALS.parse(self.store.settings["task"]["signal"])
         flat = torch.ones(2, *self.store.read("test", 0).shape[1:])
-        absent, present = build(signal).insert(flat, torch.arange(2), torch.Generator().manual_seed(0)).numpy()
-        if signal["kind"] == "rayleigh":
+        absent, present = signal.insert(flat, torch.arange(2), torch.Generator().manual_seed(0)).numpy()
+        if signal.kind == "rayleigh":
             signals = {"Two points": absent, "A line": present}
             return Briefing("Is it a line at the centre, not two points?", ("two points", "a line"), signals)
-        if signal["kind"] != "calcifications":
+        if signal.kind != "calcifications":
             return Briefing(signals={"The signal": present - absent})
         signals = {"One cluster. Others differ in shape and angle": present}
         return Briefing("Is there a cluster of calcifications?", ("no cluster", "a cluster"), signals)
-
-
-def open_source(settings: Settings, *, images: Path, **inputs: Any) -> Source:
-    """`settings` and the inputs are those of a step of `plan.readings.versions_of`."""
-    # These two import this module, and the first needs torch.
-    if "search" in settings:
-        from dprime.humans.search_source import SearchSource
-
-        return SearchSource(settings["search"], images, **inputs)
-    if "own" in settings:
-        from dprime.humans.file_source import OwnSource
-
-        return OwnSource.of_study(settings["own"], images)
-    return StoredSource(images)

@@ -49,7 +49,9 @@ def chosen(shapes: dict[str, Sequence[int]], dataset: str | None, what: str = "d
         return dataset.strip("/")
     if not images:
         raise DprimeError("it holds no array of images.")
-    names = ", ".join(f"{name} {tuple(shapes[name])}" for name in images[:12]) + ", ..." * (len(images) > 12)
+    names = ", ".join(f"{name} {tuple(shapes[name])}" for name in images[:12])
+    if len(images) > 12:
+        names += ", ..."
     problem = f"which {what} is meant?" if dataset is None else f"there is no {what} {dataset!r}."
     raise DprimeError(f"{problem} Name one, as in PATH:{images[0]}, of: {names}.")
 

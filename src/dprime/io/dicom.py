@@ -138,8 +138,8 @@ def _chosen(slices: list[Slice], choice: str) -> list[Slice]:
 
 
 def _is_named(each: Slice, name: str) -> bool:
-    names = [own.lower() for own in (each.series, *each.names)]
-    return bool(name) and any(own == name.lower() or fnmatchcase(own, name.lower()) for own in names)
+    names = [known.lower() for known in (each.series, *each.names)]
+    return bool(name) and any(known == name.lower() or fnmatchcase(known, name.lower()) for known in names)
 
 
 def _values(slices: list[Slice], trait: str) -> list[str]:

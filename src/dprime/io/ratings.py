@@ -101,12 +101,12 @@ def _rated(rows: pd.DataFrame) -> Rated:
     members = pd.Series(np.flatnonzero(read)).groupby(cell[read]).agg(list)
 
     def auc(treatment: int, reader: int) -> Merit:
-        own = np.array(members.get(treatment * len(readers) + reader, []), int)
+        rated = np.array(members.get(treatment * len(readers) + reader, []), int)
         try:
-            return jackknife_auc(truth[own], ratings[own], cluster[own], max(len(kept), 1))
+            return jackknife_auc(truth[rated], ratings[rated], cluster[rated], max(len(kept), 1))
         except DprimeError as error:
             raise DprimeError(
-                f"reader {readers[reader]!r} rated {(truth[own] == 0).sum()} absent and {truth[own].sum()} present "
+                f"reader {readers[reader]!r} rated {(truth[rated] == 0).sum()} absent and {truth[rated].sum()} present "
                 f"cases in treatment {treatments[treatment]!r}, and {error}. Every reader must read every treatment: "
                 "add those readings, or leave the reader out."
             ) from None

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from pydantic_core import to_jsonable_python
+
 from dprime.errors import DprimeError
 
 FORMAT_VERSION = 1
@@ -48,7 +50,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def write_json(path: Path, record: Mapping[str, Any]) -> None:
     with replacing(path) as file:
-        file.write(json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1).encode())
+        file.write(
+            json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1, default=to_jsonable_python).encode()
+        )
 
 
 def write_record(folder: Path | str, record: Mapping[str, Any]) -> None:

@@ -94,7 +94,7 @@ def _groups(groupings: list[pd.Series], rows: int) -> dict[str, NDArray[np.bool_
     if len(combined) > MOST_SETS:
         raise DprimeError(f"it has {len(combined):,} values of {groupings[0].name!r}, and the limit is {MOST_SETS}.")
     return {
-        ", ".join(own[code] for own, code in zip(names, values, strict=True)): groups == number
+        ", ".join(of_column[code] for of_column, code in zip(names, values, strict=True)): groups == number
         for number, values in enumerate(combined)
     }
 
@@ -114,10 +114,10 @@ def _check_gaps(columns: list[pd.Series], values: list[NDArray[np.float64]]) -> 
     """Two columns may score the same rows, or wholly other rows. Any other gap is a score that was lost."""
     filled = [~np.isnan(each) for each in values]
     any_filled = np.any(filled, axis=0)
-    for column, own in zip(columns, filled, strict=True):
-        expected = np.any([other for other in filled if (other & own).any()] + [~any_filled], axis=0)
-        if (expected & ~own).any():
-            raise fault(column, expected & ~own, "{} is not a number")
+    for column, of_column in zip(columns, filled, strict=True):
+        expected = np.any([other for other in filled if (other & of_column).any()] + [~any_filled], axis=0)
+        if (expected & ~of_column).any():
+            raise fault(column, expected & ~of_column, "{} is not a number")
 
 
 def _pairing(sets: dict[str, ScoreSet], *, has_ids: bool) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import zarr
 from numpy.typing import NDArray
+from pydantic_core import to_jsonable_python
 from zarr.codecs import Crc32cCodec
 
 from dprime.core.chunks import CHUNK
@@ -41,7 +42,8 @@ class StoreWriter:
 def create_store(path: Path | str, settings: Settings, chunk: int = CHUNK) -> Iterator[StoreWriter]:
     group = zarr.create_group(Path(path), overwrite=True)
     yield StoreWriter(group, chunk)
-    group.update_attributes({"settings": settings, "format_version": FORMAT_VERSION})  # last: marks it whole
+    # These come last, since they mark the store as whole.
+    group.update_attributes({"settings": to_jsonable_python(settings), "format_version": FORMAT_VERSION})
 
 
 class Store:

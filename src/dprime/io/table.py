@@ -119,10 +119,8 @@ class Table:
         """A column named `model`, `reader` or `volume` may hold that model's scores, and not its name."""
         if role not in ("case", "patient", "reader", "treatment") or stem(column.name) in CERTAIN:
             return True
-        if role in (
-            "case",
-            "patient",
-        ):  # and a `region` or a `scan` with a few values is a kind, such as left and right
+        if role in ("case", "patient"):
+            # A `region` or a `scan` with a few values is a kind, such as left and right.
             is_whole = not cells.holds_numbers(column) or bool((cells.as_floats(column) % 1 == 0).all())
             return is_whole and column.nunique() >= min(FEWEST_CASES, len(column) / 2)
         if not cells.holds_numbers(column):

@@ -119,9 +119,11 @@ def _gland_share(seeds: Seeds, z: Tensor, y: Tensor, x: Tensor, tile: int, spaci
         (next_least - least) / (squared.sqrt() + 1e-9),
         ((weighted + 1e-9) / (squared + 1e-9)).sqrt(),
     )
-    own, beyond = (((to_boundary + side * LIGAMENT_MM / 2) / footprint + 0.5).clamp(0, 1) for side in (-1, 1))
+    within, beyond = (((to_boundary + side * LIGAMENT_MM / 2) / footprint + 0.5).clamp(0, 1) for side in (-1, 1))
     shares = gland[near][..., None].expand_as(distances)
     mixed = (
-        own * shares.gather(1, first) + (beyond - own) * seeds.ligament_gland + (1 - beyond) * shares.gather(1, second)
+        within * shares.gather(1, first)
+        + (beyond - within) * seeds.ligament_gland
+        + (1 - beyond) * shares.gather(1, second)
     )
     return mixed.view(len(z), -1, len(x) // tile, tile, tile).transpose(2, 3).reshape(len(z), len(y), len(x))

@@ -1,103 +1,156 @@
-"""Tomosynthesis slices as the fields of a search task: of our phantoms, or of one label volume."""
+"""Tomosynthesis slices as backgrounds: of our phantoms, or of one label volume."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import torch
-from torch import Tensor
+from pydantic import BeforeValidator, Field, FilePath
 
 from dprime.core.chunks import Split
-from dprime.core.streams import stream
+from dprime.core.settings import NonNegative, Positive, Whole
+from dprime.core.user_files import stamp
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
-from dprime.objects.breast_phantom import BreastPhantom
-from dprime.objects.fields import Fields
-from dprime.objects.label_volume import read_label_volume
-from dprime.objects.regions import Regions
-from dprime.systems.tomosynthesis import Tomosynthesis
-from dprime.systems.volume import FAT, Volume
+from dprime.objects.field_background import FieldBackground
 
-DEPTHS = (0.2, 0.8)  # of the thickness: slices keep clear of the plates
-EQUALISATION = 0.85  # as in clinical images, most of the fall in thickness toward the skin is taken out
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
+
+    from dprime.objects.fields import Fields
+    from dprime.systems.tomosynthesis import Tomosynthesis
+    from dprime.systems.volume import Volume
+
+Side = Annotated[Whole, Field(ge=32, le=4096)]
+Label = Annotated[str, BeforeValidator(str), Field(pattern=r"^-?\d+$")]
+Tissue = Literal["air", "fat", "gland", "skin", "ligament"]
+# The labels of the FDA's VICTRE phantoms. The paddle (50) is left out, and a mass (200) is filled with fat.
+VICTRE: dict[Tissue, tuple[int, ...]] = {
+    "air": (0, 50),
+    "fat": (1, 200),
+    "skin": (2, 33),
+    "gland": (29, 40, 95, 125, 150, 225),
+    "ligament": (88,),
+}
 # One volume is cut into bands along the chest wall. The gaps, at least 10 mm, pass the blur between depths.
 BANDS: dict[Split, tuple[float, float]] = {"train": (0.0, 0.36), "validation": (0.36, 0.62), "test": (0.62, 1.0)}
 GAP_MM = 10.0
 SMALLEST_BAND = 16  # rows
 
 
-class Scanned:
-    periodic = False
+class Scanned(FieldBackground):
+    height: Side = 1024
+    """Rows of a slice, along the chest wall."""
+    width: Side = 512
+    """Columns of a slice."""
+    pixel: Positive = Field(default=0.2, ge=0.05, le=2)
+    """Pixel size, in millimetres."""
+    slices: Whole = Field(default=4, ge=2, le=50, multiple_of=2)
+    """Slices taken from each exposure."""
+    views: Whole = Field(default=15, ge=2, le=101)
+    """Projections in a scan."""
+    half_angle: Positive = Field(default=7.5, le=30)
+    """The views span plus and minus this many degrees."""
+    source_height: Positive = Field(default=700, ge=200)
+    """Over the detector, in millimetres."""
+    photons: Positive = 1e6
+    """Detected in a square millimetre of one view, without the breast."""
+    electronic_noise: NonNegative = 10
+    """Its SD, in photons a pixel."""
 
-    def __init__(self, slices: int, **scanner: Any) -> None:
-        self.chunk, self.scanner = slices, Tomosynthesis(**scanner)
-        self.pixel = self.scanner.pixel
+    @property
+    def chunk(self) -> int:
+        return self.slices
 
-    def stamps(self, lesion: Settings, centres: Tensor) -> Tensor:
-        """Of spheres that add an attenuation of 1 per millimetre."""
-        return self.scanner.sphere(centres, lesion["diameter"])
+    @property
+    def sides(self) -> tuple[int, int]:
+        return self.height, self.width
 
-    def shadows(self, volume: Volume) -> tuple[Tensor, Tensor]:
-        """The line integrals, and what equalisation takes from them: most of an all-fat breast's."""
-        outline = Volume(volume.attenuation.clamp_max(FAT), volume.inside, volume.spacing)
-        return self.scanner.project(volume), EQUALISATION * self.scanner.project(outline)
+    @property
+    def pixel_size(self) -> float:
+        return self.pixel
 
-    def scan(
-        self, volume: Volume, shadows: tuple[Tensor, Tensor], generator: torch.Generator
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """One exposure's slices, evenly spaced in depth; where each is inside the breast; and their depths."""
-        device = volume.attenuation.device
-        projections = self.scanner.expose(shadows[0], generator) - shadows[1]
-        shares = (torch.arange(self.chunk) + torch.rand((), generator=generator, device=device).cpu()) / self.chunk
-        depths = volume.thickness * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * shares)
-        images = torch.stack([self.scanner.reconstruct(projections, depth) for depth in depths.tolist()])
-        (y, x), (dz, dy, dx) = self.scanner.pixels(device), volume.spacing
-        layers = torch.nn.functional.pad(volume.inside[(depths / dz).long()], (0, 1, 1, 1))  # with a rim of outside
-        scale = 1 / self.scanner.magnification(depths.to(device))[:, None]
-        rows = (y * scale / dy + layers.shape[1] / 2).long().clamp(0, layers.shape[1] - 1)
-        columns = (x * scale / dx).long().clamp_max(layers.shape[2] - 1)
-        return (
-            images,
-            layers[torch.arange(self.chunk, device=device)[:, None, None], rows[:, :, None], columns[:, None]],
-            depths,
-        )
+    @cached_property
+    def scanner(self) -> Tomosynthesis:
+        from dprime.systems.tomosynthesis import Tomosynthesis
+
+        return Tomosynthesis(**{name: getattr(self, name) for name in Tomosynthesis.__dataclass_fields__})
+
+    def spheres(self, centres: Tensor, diameter: float) -> Tensor:
+        return self.scanner.sphere(centres, diameter)
 
 
-class PhantomSlices(Scanned):
-    """A chunk is one phantom, so no two splits share one."""
+class BreastSlices(Scanned):
+    """Tomosynthesis slices of stand-in breast phantoms. No two splits share a phantom."""
 
-    def __init__(self, *, voxel: float, compartments: int, slices: int, **scanner: Any) -> None:
-        super().__init__(slices, **scanner)
-        self.phantom = BreastPhantom(voxel=voxel, compartments=compartments)
+    kind: Literal["breast_phantom"] = "breast_phantom"
+    voxel: Positive = Field(default=0.2, ge=0.1, le=2)
+    """Voxel size within a layer, in millimetres. Layers are twice that apart."""
+    compartments: Whole = Field(default=400, ge=10, le=5000)
+    """Compartments in a phantom."""
 
-    def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device) -> Fields:
-        volume = self.phantom(stream(seed, "breast", split, chunk), device)
-        images, inside, depths = self.scan(
-            volume, self.shadows(volume), stream(seed, "exposure", split, chunk, device=device)
-        )
-        return Fields(images, Regions.spanning(inside), depths, torch.full((self.chunk,), chunk))
+    def describe(self) -> str:
+        return "simulated tomosynthesis slices of stand-in breast phantoms"
+
+    def caveats(self) -> list[str]:
+        return ["The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."]
+
+    def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device, repeat: int = 0) -> Fields:
+        import torch
+
+        from dprime.core.streams import stream
+        from dprime.objects.breast_phantom import BreastPhantom
+        from dprime.objects.fields import Fields
+        from dprime.objects.regions import Regions
+        from dprime.objects.scanning import scan, shadows_of
+
+        phantom = BreastPhantom(voxel=self.voxel, compartments=self.compartments)
+        volume = phantom(stream(seed, "breast", split, chunk), device)
+        exposure = stream(seed, "exposure", split, chunk, device=device)
+        images, inside, depths = scan(self.scanner, self.slices, volume, shadows_of(self.scanner, volume), exposure)
+        return Fields(images, Regions.spanning(inside), depths, torch.full((self.slices,), chunk))
 
 
 class VolumeSlices(Scanned):
     """A chunk is one exposure of the one volume. Each split sees only its own band of it."""
 
-    def __init__(self, *, file: str, tissues: Mapping[str, str], slices: int, **scanner: Any) -> None:
-        super().__init__(slices, **scanner)
-        self.file, self.tissues = file, tissues
-        self._on_device: dict[torch.device, tuple[Volume, tuple[Tensor, Tensor]]] = {}
+    kind: Literal["label_volume"] = "label_volume"
+    file: FilePath
+    """A compressed breast as tissue labels."""
+    tissues: dict[Label, Tissue] = Field({str(label): tissue for tissue, labels in VICTRE.items() for label in labels})
+    """The tissue of each label."""
 
-    @cached_property
-    def volume(self) -> Volume:
-        return read_label_volume(self.file, self.tissues)
+    def describe(self) -> str:
+        return "simulated tomosynthesis slices of one label volume"
 
-    def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device) -> Fields:
-        if device not in self._on_device:
-            volume = Volume(self.volume.attenuation.to(device), self.volume.inside.to(device), self.volume.spacing)
-            self._on_device[device] = volume, self.shadows(volume)
-        images, inside, depths = self.scan(
-            *self._on_device[device], stream(seed, "exposure", split, chunk, device=device)
-        )
-        length = min(self.volume.attenuation.shape[1] * self.volume.spacing[1], self.scanner.height * self.pixel)
+    def caveats(self) -> list[str]:
+        return [
+            "All slices come from one volume, split into three bands that do not touch. Results and intervals are "
+            "for that volume's test band alone."
+        ]
+
+    def file_hashes(self) -> list[str]:
+        """The file may be only a header, with its data beside it."""
+        stem = self.file.name.partition(".")[0]
+        return [stamp(sorted(each for each in self.file.parent.iterdir() if each.name.partition(".")[0] == stem))]
+
+    def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device, repeat: int = 0) -> Fields:
+        import torch
+
+        from dprime.core.streams import stream
+        from dprime.objects.fields import Fields
+        from dprime.objects.label_volume import read_label_volume
+        from dprime.objects.regions import Regions
+        from dprime.objects.scanning import scan, shadows_of
+
+        if device not in self._projected:
+            volume = read_label_volume(str(self.file), self.tissues)
+            volume.attenuation, volume.inside = volume.attenuation.to(device), volume.inside.to(device)
+            self._projected[device] = volume, shadows_of(self.scanner, volume)
+        volume, shadows = self._projected[device]
+        exposure = stream(seed, "exposure", split, chunk, device=device)
+        images, inside, depths = scan(self.scanner, self.slices, volume, shadows, exposure)
+        length = min(volume.attenuation.shape[1] * volume.spacing[1], self.scanner.height * self.pixel)
         y = self.scanner.pixels(device)[0]
         low, high = ((share - 0.5) * length for share in BANDS[split])
         rows = ((y >= low + GAP_MM / 2) & (y < high - GAP_MM / 2)).nonzero()[:, 0]
@@ -109,3 +162,7 @@ class VolumeSlices(Scanned):
         rows = rows[: len(rows) // 4 * 4]  # so that they can be averaged down
         cases = torch.arange(self.chunk) + chunk * self.chunk
         return Fields(images[:, rows], Regions.spanning(inside[:, rows]), depths, cases)
+
+    @cached_property
+    def _projected(self) -> dict[torch.device, tuple[Volume, tuple[Tensor, Tensor]]]:
+        return {}

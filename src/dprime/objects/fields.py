@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from dprime.io.store import Store
@@ -22,6 +22,11 @@ class Fields:
     depths: Tensor  # of each slice over the detector, in millimetres
     groups: Tensor  # images of one group, such as one phantom, are not independent
     lesions: Tensor | None = None  # those already in the images: ABSENT or an index into LESIONS, row, column
+
+    @classmethod
+    def whole(cls, images: Tensor, groups: ArrayLike) -> "Fields":
+        """Flat images in which a lesion may lie anywhere."""
+        return cls(images, Regions.whole(*images.shape), torch.zeros(len(images)), torch.from_numpy(np.array(groups)))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         named = {

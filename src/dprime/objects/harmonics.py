@@ -24,15 +24,15 @@ class HarmonicSum:
     def __init__(self, shape: BlobShape, size: int, harmonics: int, band: float, device: torch.device) -> None:
         self.shape, self.size, self.harmonics = shape, size, harmonics
         self.width = size + 2 * CORE
-        reach = size + CORE  # no pixel is further from an impulse
-        period = 2 * (reach + CORE)
+        furthest = size + CORE  # no pixel is further from an impulse
+        period = 2 * (furthest + CORE)
         frequencies = round(band * period)
         offsets = (torch.arange(period) + period // 2) % period - period // 2
         near = offsets.abs() <= CORE
         square = near[:, None] & near
 
-        # Past the reach, blobs fade out: a kink where the period wraps would ring through the fit.
-        fade = torch.special.ndtr((reach + 0.6 * CORE - offsets.abs()) / (CORE / 5))
+        # Past that distance, blobs fade out: a kink where the period wraps would ring through the fit.
+        fade = torch.special.ndtr((furthest + 0.6 * CORE - offsets.abs()) / (CORE / 5))
         angles = torch.linspace(0, math.pi, 2 * harmonics + 5)[:-1]
         blobs = shape(offsets[:, None].float(), offsets.float(), angles[:, None, None]).mul_(fade[:, None] * fade)
         terms = self._terms(angles)
@@ -42,7 +42,7 @@ class HarmonicSum:
         wrapped = offsets[near] % self.width
         cores[:, wrapped[:, None], wrapped] = (kernels[:, square] - tails[:, square]).unflatten(1, (len(wrapped), -1))
 
-        share = (1 - offsets.abs() / reach).clamp_min(0).sqrt()  # far offsets are rare in an image
+        share = (1 - offsets.abs() / furthest).clamp_min(0).sqrt()  # far offsets are rare in an image
         residual = torch.tensordot(terms.T, torch.where(square, kernels, tails, out=kernels), 1).sub_(blobs)
         self.error = float(residual.mul_(share[:, None] * share).norm() / blobs.norm())
 

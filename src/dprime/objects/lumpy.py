@@ -1,22 +1,25 @@
 """Clustered lumpy backgrounds (Bochud, Abbey and Eckstein, Optics Express 4, 33, 1999)."""
 
-import math
-from dataclasses import dataclass
-from typing import Any, Literal
+from __future__ import annotations
 
-import torch
-from torch import Tensor
+import math
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
 
 from dprime.core.chunks import CHUNK, Split, chunks
-from dprime.core.devices import across_cores
-from dprime.core.streams import stream
+from dprime.core.settings import Positive
+from dprime.core.task import Background
 from dprime.errors import DprimeError
-from dprime.objects.blobs import Blobs, BlobShape, add_directly
-from dprime.objects.harmonics import harmonic_sum
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
+
+    from dprime.objects.blobs import Blobs, BlobShape
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClusteredLumpy:
+class ClusteredLumpy(Background):
     """Poisson-many clusters, uniform over the field, of Poisson-many blobs, Gaussian about each centre.
 
     Lengths are in pixels. Under the convention `paper`, blobs lie on whole pixels and each has its own angle.
@@ -24,36 +27,45 @@ class ClusteredLumpy:
     `cluster_sd` round the field; that takes the slow direct sum.
     """
 
-    size: int = 128
-    clusters: float = 150
-    blobs_per_cluster: float = 20
-    cluster_sd: float = 12
-    long_axis: float = 5
-    short_axis: float = 2
-    alpha: float = 2.1
-    beta: float = 0.5
+    kind: Literal["clustered_lumpy"] = "clustered_lumpy"
+    clusters: Positive = Field(default=150, le=10_000)
+    """Mean number of clusters in an image."""
+    blobs_per_cluster: Positive = Field(default=20, le=1000)
+    """Mean number of blobs in a cluster."""
+    cluster_sd: Positive = Field(default=12, le=512)
+    """SD of the blobs about their cluster's centre, in pixels."""
+    long_axis: Positive = 5
+    """The blob's Lx, in pixels."""
+    short_axis: Positive = 2
+    """The blob's Ly, in pixels."""
+    alpha: Positive = 2.1
+    """The blob is exp(-alpha r^beta / L)."""
+    beta: Positive = Field(default=0.5, le=4)
+    """See `alpha`."""
     convention: Literal["paper", "kupinski"] = "paper"
+    """`kupinski` has sub-pixel centres, one angle a cluster and a padded field. It is far slower on a CPU."""
 
-    def __post_init__(self) -> None:
-        if self.convention not in ("paper", "kupinski"):
-            raise DprimeError(f"convention must be 'paper' or 'kupinski', not {self.convention!r}.")
-        for name, value in vars(self).items():
-            if name != "convention" and not 0 < value < math.inf:
-                raise DprimeError(f"{name} must be a positive number, not {value!r}.")
+    def describe(self) -> str:
+        return (
+            f"clustered lumpy backgrounds of {self.size} × {self.size} pixels, with a mean of {self.clusters:g} "
+            f"clusters of {self.blobs_per_cluster:g} blobs"
+        )
 
     @property
     def shape(self) -> BlobShape:
+        from dprime.objects.blobs import BlobShape
+
         return BlobShape(self.long_axis, self.short_axis, self.alpha, self.beta)
 
-    def __call__(self, count: int, generator: torch.Generator) -> Tensor:
-        """The first `count` images of the chunk that `generator` draws, on its device."""
+    def draw(self, split: Split, chunk: int, count: int, generator: torch.Generator) -> Tensor:
         blobs = self.draw_blobs(CHUNK, generator)
         return self.render(blobs if count == CHUNK else blobs.select(blobs.image < count), count)
 
-    def draw(self, split: Split, chunk: int, count: int, generator: torch.Generator) -> Tensor:
-        return self(count, generator)
-
     def draw_blobs(self, count: int, generator: torch.Generator) -> Blobs:
+        import torch
+
+        from dprime.objects.blobs import Blobs
+
         random: dict[str, Any] = {"generator": generator, "device": generator.device}
 
         def owners(parents: int, mean: float) -> Tensor:
@@ -72,10 +84,13 @@ class ClusteredLumpy:
         return Blobs(image[cluster], y.floor(), x.floor(), math.pi * torch.rand(len(cluster), **random))
 
     def render(self, blobs: Blobs, count: int) -> Tensor:
+        from dprime.objects.blobs import add_directly
+        from dprime.objects.harmonics import harmonic_sum
+
         device = blobs.x.device
         if self.convention == "paper" and (fast := harmonic_sum(self.shape, self.size, device)):
             return fast(blobs, count)
-        images = torch.zeros(count, self.size, self.size, device=device)
+        images = blobs.x.new_zeros(count, self.size, self.size)
         add_directly(images, blobs, self.shape)
         return images
 
@@ -91,6 +106,12 @@ def clustered_lumpy(
     >>> clustered_lumpy(3, seed=0).shape
     torch.Size([3, 128, 128])
     """
+    import torch
+
+    from dprime.core.devices import across_cores
+    from dprime.core.streams import background_stream
+    from dprime.objects.harmonics import harmonic_sum
+
     if count < 0:
         raise DprimeError(f"count must not be negative, but is {count}.")
     background = ClusteredLumpy(**model)
@@ -98,7 +119,8 @@ def clustered_lumpy(
 
     def fill(part: tuple[int, int]) -> None:
         chunk, size = part
-        images[chunk * CHUNK :][:size] = background(size, stream(seed, "background", split, chunk, device=device))
+        generator = background_stream(seed, split, chunk, 0, device)
+        images[chunk * CHUNK :][:size] = background.draw(split, chunk, size, generator)
 
     harmonic_sum(background.shape, background.size, images.device)  # set up once, before the threads ask
     across_cores(fill, chunks(count), images.device)

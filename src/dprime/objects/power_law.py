@@ -1,81 +1,106 @@
-"""Gaussian noise with a power-law spectrum, and the lesions that are sought in it."""
+"""Gaussian noise with a power-law spectrum."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-import torch
-from torch import Tensor
+from pydantic import Field, model_validator
 
 from dprime.core.chunks import CHUNK, Split, chunks
-from dprime.core.devices import in_batches
-from dprime.core.streams import stream
-from dprime.io.records import Settings
-from dprime.objects.fields import Fields
-from dprime.objects.regions import Regions
+from dprime.core.settings import NonNegative, Positive, Real
+from dprime.objects.field_background import FieldBackground, Side
+from dprime.statistics.frequencies import radial_frequency
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
+
+    from dprime.objects.fields import Fields
 
 
-def radial_frequency(height: int, width: int) -> Tensor:
-    """In cycles a pixel, on the grid of a two-dimensional FFT."""
-    rows, columns = (torch.fft.fftfreq(size, dtype=torch.float64) for size in (height, width))
-    return torch.hypot(rows[:, None], columns)
-
-
-@dataclass(kw_only=True)
-class PowerLaw:
+class PowerLaw(FieldBackground):
     """Periodic fields of power spectrum 1 / f^exponent.
 
     `sd` is that of a field of `reference_size`. Other sizes keep its spectrum's level, so a lesion is as
     hard to see in each: a small field lacks the lowest frequencies, and so has a smaller SD.
     """
 
-    height: int = 820
-    width: int = 1024
-    exponent: float = 2.8
-    mean: float = 128.0
-    sd: float = 30.0
-    reference_size: Sequence[int] = (820, 1024)
-    periodic = True
-    pixel = 1.0  # lesions' diameters are in pixels
+    kind: Literal["power_law"] = "power_law"
+    is_periodic: ClassVar[bool] = True
+    is_stored: ClassVar[bool] = False
+    height: Side = 128
+    """Rows of a field that is searched. If `size` alone is given, it is that."""
+    width: Side = 128
+    """Its columns."""
+    exponent: NonNegative = Field(default=2.8, le=6)
+    """The power spectrum is 1 / f^exponent."""
+    mean: Real = 128
+    """Mean of a pixel."""
+    sd: Positive = 30
+    """SD of a pixel, in a field of `reference_size`. Other sizes keep that spectrum's level."""
+    reference_size: tuple[Side, Side] = (820, 1024)
+    """Rows and columns."""
 
-    def __post_init__(self) -> None:
-        self.chunk = min(CHUNK, max(2, 2**23 // (self.height * self.width) * 2))
-        self._gains: dict[torch.device, Tensor] = {}
+    @model_validator(mode="before")
+    @classmethod
+    def _one_side_sets_the_others(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        given = [settings[key] for key in ("size", "height", "width") if key in settings]
+        return dict.fromkeys(("size", "height", "width"), given[0]) | settings if given else settings
 
-    @cached_property
-    def spectrum(self) -> Tensor:
-        """The noise power spectrum, whose mean is the variance of a pixel."""
+    def describe(self) -> str:
+        return f"Gaussian noise with a 1/f^{self.exponent:g} power spectrum"
 
-        def power(height: int, width: int) -> Tensor:
-            frequency = radial_frequency(height, width)
-            frequency[0, 0] = frequency[0, 1]
-            return frequency**-self.exponent
+    @property
+    def sides(self) -> tuple[int, int]:
+        return self.height, self.width
 
-        return power(self.height, self.width) * self.sd**2 / power(*self.reference_size).mean()
+    @property
+    def chunk(self) -> int:
+        return min(CHUNK, max(2, 2**23 // (self.height * self.width) * 2))
+
+    def spectrum(self, shape: tuple[int, int]) -> Tensor:
+        """The noise power spectrum of a field of this shape. Its mean is the variance of a pixel."""
+        return self._power(shape) * self.sd**2 / self._power(self.reference_size).mean()
+
+    def draw(self, split: Split, chunk: int, count: int, generator: torch.Generator) -> Tensor:
+        return self._noise(CHUNK, (self.size, self.size), generator)[:count]
+
+    def case_ids(self, split: Split, numbers: object) -> None:
+        return None
 
     def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device, repeat: int = 0) -> Fields:
-        if device not in self._gains:
-            self._gains[device] = self.spectrum[:, : self.width // 2 + 1].sqrt().float().to(device)
+        from dprime.core.streams import stream
+        from dprime.objects.fields import Fields
+
         generator = stream(seed, f"power law/{repeat}", split, chunk, device=device)
-        white = torch.randn(self.chunk, self.height, self.width, generator=generator, device=device)
+        return Fields.whole(
+            self._noise(self.chunk, self.sides, generator), range(chunk * self.chunk, (chunk + 1) * self.chunk)
+        )
+
+    def _noise(self, count: int, shape: tuple[int, int], generator: torch.Generator) -> Tensor:
+        import torch
+
+        from dprime.core.devices import in_batches
+
+        if (key := (shape, generator.device)) not in self._gains:
+            self._gains[key] = self.spectrum(shape)[:, : shape[1] // 2 + 1].sqrt().float().to(generator.device)
 
         def coloured(part: Tensor) -> Tensor:
-            return torch.fft.irfft2(torch.fft.rfft2(part).mul_(self._gains[device]), part.shape[1:]).add_(self.mean)
+            return torch.fft.irfft2(torch.fft.rfft2(part).mul_(self._gains[key]), shape).add_(self.mean)
 
-        images = in_batches(coloured, white)
-        cases = torch.arange(self.chunk) + chunk * self.chunk
-        return Fields(images, Regions.whole(*images.shape), torch.zeros(self.chunk), cases)
+        return in_batches(coloured, torch.randn(count, *shape, generator=generator, device=generator.device))
 
-    def stamps(self, lesion: Settings, centres: Tensor) -> Tensor:
-        """A lesion of peak 1, the same at each of `centres`: a disc, or a Gaussian as wide at half maximum."""
-        radius = lesion["diameter"] / 2
-        reach = math.ceil(radius * (1 if lesion["shape"] == "disc" else 4.5))
-        steps = torch.arange(-reach, reach + 1, device=centres.device)
-        squared = (steps[:, None] ** 2 + steps**2) / radius**2
-        stamp = (squared <= 1).float() if lesion["shape"] == "disc" else 0.5**squared
-        return stamp.expand(len(centres), -1, -1)
+    def _power(self, shape: tuple[int, int]) -> Tensor:
+        import torch
+
+        frequency = torch.from_numpy(radial_frequency(shape))
+        frequency[0, 0] = frequency[0, 1]
+        return frequency**-self.exponent
+
+    @cached_property
+    def _gains(self) -> dict[tuple[tuple[int, int], torch.device], Tensor]:
+        return {}
 
 
 def power_law_noise(
@@ -83,11 +108,15 @@ def power_law_noise(
 ) -> Tensor:
     """`count` fields, as a float32 tensor of shape (count, height, width). `model` takes the fields of `PowerLaw`.
 
+    By default they are of 820 x 1024 pixels.
+
     >>> power_law_noise(3, seed=0, height=64, width=80).shape
     torch.Size([3, 64, 80])
     """
-    noise = PowerLaw(**model)
-    images = torch.empty(count, noise.height, noise.width, device=device)
+    import torch
+
+    noise = PowerLaw(**model if "size" in model else {"height": 820, "width": 1024} | model)
+    images = torch.empty(count, *noise.sides, device=device)
     for chunk, size in chunks(count, noise.chunk):
         images[chunk * noise.chunk :][:size] = noise.fields(split, chunk, seed=seed, device=images.device).images[:size]
     return images

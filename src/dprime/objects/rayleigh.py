@@ -1,15 +1,19 @@
 """The Rayleigh task: two points (class 0) or a line (class 1), at the centre of the image."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING, Literal
 
-from dprime.errors import DprimeError
+from pydantic import Field
+
+from dprime.core.settings import Positive, Real, Whole
+from dprime.core.task import Signal
+
+if TYPE_CHECKING:
+    from torch import Generator, Tensor
 
 
-@dataclass(frozen=True, kw_only=True)
-class RayleighSignal:
+class RayleighSignal(Signal):
     """Points `length` - 2 apart, or `length` points in a row, each a Gaussian of `sd` pixels.
 
     >>> pair, line = RayleighSignal(length=7).images(128)
@@ -17,16 +21,21 @@ class RayleighSignal:
     1.0
     """
 
-    length: int = 7
-    sd: float = 1.375
-    amplitude: float = 1.0
+    kind: Literal["rayleigh"] = "rayleigh"
+    length: Whole = Field(default=7, ge=3)
+    """L: the line's length, and 2 more than the distance between the two points, in pixels."""
+    sd: Positive = Field(default=1.375, ge=0.1)
+    """SD of the Gaussian at each point, in pixels."""
+    amplitude: Real = 1
+    """Each signal's brightest pixel."""
 
-    def __post_init__(self) -> None:
-        if self.length < 3 or self.sd <= 0:
-            raise DprimeError(f"A Rayleigh signal needs a length of 3 or more and a positive sd: {self}.")
+    def describe(self) -> str:
+        return f"a line of length {self.length} pixels, to be told from two points"
 
     def images(self, size: int) -> Tensor:
         """The two signals, shape (2, size, size), each scaled so that its brightest pixel is `amplitude`."""
+        import torch
+
         pixels = torch.arange(size, dtype=torch.float64) - size // 2
 
         def profile(centres: Tensor) -> Tensor:
@@ -37,8 +46,7 @@ class RayleighSignal:
         line = profile(torch.arange(self.length) - (self.length - 1) / 2)
         return (self.amplitude * profile(torch.zeros(1))[:, None] * torch.stack([pair, line])[:, None]).float()
 
-    def insert(self, backgrounds: Tensor, labels: Tensor, generator: torch.Generator) -> Tensor:
-        signals = self.images(backgrounds.shape[-1]).to(
-            backgrounds.device, torch.promote_types(backgrounds.dtype, torch.float32)
-        )
-        return signals.index_select(0, labels.to(backgrounds.device)).add_(backgrounds)
+    def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
+        """The backgrounds, (n, size, size), with the two points where the label is 0 and the line where it is 1."""
+        signals = self.images(backgrounds.shape[-1]).to(backgrounds.device)
+        return signals.index_select(0, labels.to(backgrounds.device)) + backgrounds

@@ -1,4 +1,4 @@
-"""Channels and matched templates, in NumPy, for simulated images and users' own alike."""
+"""The formulas of channels, in NumPy, for simulated images and users' alike."""
 
 import math
 from collections.abc import Sequence
@@ -9,11 +9,7 @@ import numpy as np
 from numpy.polynomial.laguerre import lagvander
 from numpy.typing import NDArray
 
-from dprime.io.records import Settings
-
-Values = NDArray[np.float64]
-PIXELS_PER_DEGREE = 35  # where the pixel size is unknown: pixels of 0.25 mm, seen from 50 cm
-MATCHED = ("npw", "npwe")  # their one channel is the signal itself, filtered or not
+from dprime.core.arrays import Values
 
 
 @dataclass(frozen=True)
@@ -75,39 +71,15 @@ def difference_of_gaussians(view: View, channels: int, sigma: float, ratio: floa
     return np.fft.ifft2(gains * shift).real
 
 
-def eye_filter(rho: Any, alpha: float, beta: float, gamma: float) -> Values:
-    """rho^alpha exp(-beta rho^gamma), with rho in cycles a degree."""
-    return rho**alpha * np.exp(-beta * rho**gamma)
-
-
-def matched(observer: Settings, signals: Values, view: View) -> Values:
-    """NPW's template is the signal. NPWE's has passed twice through the eye filter, as the image passes once."""
-    if observer["kind"] == "npw":
-        return signals
-    if view.spacing and not observer["pixels_per_degree"]:
-        down, across = (np.fft.fftfreq(size, mm) for size, mm in zip(view.shape, view.spacing, strict=True))
-        rho = np.hypot(down[:, None], across) * observer["mm_per_degree"]
-    else:
-        rho = np.hypot(*view.frequencies) * (observer["pixels_per_degree"] or PIXELS_PER_DEGREE)
-    eye = eye_filter(rho, observer["alpha"], observer["beta"], observer["gamma"])
-    return np.fft.ifft2(np.fft.fft2(signals) * eye**2).real
-
-
-def channel_width(observer: Settings, view: View) -> float:
-    """As stated; or that of the Gaussian most like the signal; or else a quarter of the region's."""
-    if observer["width"] or view.signal is None:
-        return observer["width"] or min(view.shape) / view.zoom / 4
-    return _gaussian_width(view, view.signal)
-
-
 def signal_sd(view: View) -> float:
-    """The SD, in the view's own pixels, of the Gaussian most like the signal. An unknown signal is taken as small."""
+    """The SD, in the view's pixels, of the Gaussian most like the signal. An unknown signal is taken as small."""
     if view.signal is None:
         return 1.5 * view.zoom
-    return _gaussian_width(view, view.signal) * view.zoom / math.sqrt(2 * math.pi)
+    return gaussian_width(view, view.signal) * view.zoom / math.sqrt(2 * math.pi)
 
 
-def _gaussian_width(view: View, signal: Values) -> float:
+def gaussian_width(view: View, signal: Values) -> float:
+    """a in the Gaussian exp(-pi r^2 / a^2) that is most like the signal."""
     y, x = view.offsets
     widths = np.geomspace(1.5 / view.zoom, min(view.shape) / view.zoom, 400)
     down, across = (np.exp(-math.pi * (offset.ravel() / widths[:, None]) ** 2) for offset in (y, x))
@@ -120,22 +92,6 @@ def smoothed(images: NDArray[Any], sd: float) -> Values:
     rows, columns = images.shape[-2:]
     squared = np.fft.fftfreq(rows)[:, None] ** 2 + np.fft.rfftfreq(columns) ** 2
     return np.fft.irfft2(np.fft.rfft2(images) * np.exp(-2 * (math.pi * sd) ** 2 * squared), (rows, columns))
-
-
-def channels_of(observer: Settings, view: View) -> Values:
-    """One channel a row, over flattened pixels."""
-    match observer["kind"]:
-        case "gabor_cho":
-            shown = [each for each in observer["frequencies"] if each <= view.zoom / 2]  # larger pixels alias the rest
-            channels = gabor(view, shown, observer["orientations"])
-        case "laguerre_gauss_cho":
-            channels = laguerre_gauss(view, observer["channels"], channel_width(observer, view))
-        case "dog_cho":
-            channels = difference_of_gaussians(view, *map(observer.get, ("channels", "sigma", "ratio", "bandwidth")))  # type: ignore[arg-type]
-        case _:
-            assert view.signal is not None
-            channels = matched(observer, view.signal[None], view)
-    return channels.reshape(len(channels), -1)
 
 
 def orthonormal(channels: Values) -> Values:

@@ -13,7 +13,7 @@ BANDS = (1.0, 2.0, 4.0, 8.0, 16.0)  # octaves, as the SDs of local means, in pix
 DILATIONS = (2, 4, 8)
 
 
-class ConvNet(SearchNetwork):
+class ConvNetObserver(SearchNetwork):
     """Five convolutions of the high-passed image, which give each location's log likelihood ratio.
 
     No layer has a stride, so every pixel is treated alike.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from dprime.observers.channelised import GABOR_FREQUENCIES
 from dprime.observers.channels import View, gabor
-from dprime.observers.settings import GABOR_FREQUENCIES
 
 
 def gabor_channels(

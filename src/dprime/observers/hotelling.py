@@ -2,32 +2,60 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from dprime.core.arrays import Values
+from dprime.core.chunks import Split
 from dprime.core.modules import needs_gradient
+from dprime.core.observer import Scorer
+from dprime.core.streams import stream_seed
 from dprime.errors import DprimeError
 from dprime.observers.channels import orthonormal
+from dprime.statistics.hotelling import hotelling_weights
 
 
-class Candidates(NamedTuple):
-    """What a linear observer offers. Validation data choose among the templates."""
+@dataclass
+class Templates:
+    """What a linear observer has learned. A score is a template's product with the features, less their midpoint."""
 
-    templates: Tensor  # one a row
-    spectrum: Tensor  # singular values of the covariance that it inverts, largest first
-    thresholds: Sequence[float] = ()  # lambda of each template, if it has one
+    weights: Tensor  # one template a row
+    spectrum: Values  # singular values of the covariance that it inverts, largest first
+    lambdas: Sequence[float] = ()  # of each template, if it has one
     noise: float = 0.0  # the SD of the internal noise on its score
+    midpoint: Tensor = field(default_factory=lambda: torch.zeros(1))  # between the means of the classes
+    features: Scorer | None = None  # a user's function. Without one, the features are the pixels
+    signal: Values = field(default_factory=lambda: np.zeros((0, 0)))  # the mean difference of the images
+    name: str = ""  # which, with the seed, picks its internal noise
+    seed: int = 0
+
+    def scorer(self, split: Split) -> Scorer:
+        """A score from each template. All versions get the same internal noise, so it adds little to a change."""
+        random = np.random.default_rng(stream_seed(self.seed, f"internal noise/{self.name}", split))
+
+        def scores(images: Tensor) -> Tensor:
+            if self.signal.size and images.shape[1:] != self.signal.shape:
+                raise DprimeError(f"It was fitted to images of {self.signal.shape}, not {tuple(images.shape[1:])}.")
+            if self.weights.device != images.device or self.midpoint.device != images.device:
+                self.weights, self.midpoint = self.weights.to(images.device), self.midpoint.to(images.device)
+            values = self.features(images) if self.features else images.flatten(1)
+            found = torch.inner(values.double() - self.midpoint, self.weights)
+            return (
+                found + torch.from_numpy(random.normal(0, self.noise, found.shape)).to(found) if self.noise else found
+            )
+
+        return scores
 
 
 @dataclass
 class SecondOrder:
-    """All that a linear observer knows of the two classes, as float64 over flattened pixels."""
+    """All that a linear observer knows of the two classes, as float64 over flattened pixels or channels."""
 
     covariance: Tensor  # the mean of the two classes'
     mean_difference: Tensor  # class 1 minus class 0
@@ -47,6 +75,16 @@ class SecondOrder:
             raise DprimeError("The images do not vary, so their covariance has no inverse.")
         kept = values >= values[0] * values.new_tensor(thresholds)[:, None]
         return _Truncated.apply(self.covariance, self.mean_difference, values, vectors, kept)
+
+    def templates(self, thresholds: Sequence[float]) -> Templates:
+        return Templates(self.truncated(thresholds), self.eigen[0].abs().cpu().numpy())
+
+    def weigh_channels(self, internal_noise: float) -> Templates:
+        """Hotelling weights on channels' outputs, each of which gains that share of its variance as noise."""
+        added = internal_noise * self.covariance.diagonal()
+        weights = hotelling_weights(self.covariance + added.diag(), self.mean_difference)
+        spectrum = torch.linalg.svdvals(self.covariance).cpu().numpy()
+        return Templates(weights[None], spectrum, noise=math.sqrt(weights.square() @ added))
 
     @property
     def rounding(self) -> float:
@@ -90,7 +128,8 @@ def hotelling_template(covariance: Tensor, mean_difference: Tensor) -> Tensor:
     >>> hotelling_template(4 * torch.eye(2), torch.tensor([2.0, 1.0]))
     tensor([0.5000, 0.2500], dtype=torch.float64)
     """
-    return Hotelling().candidates(_second_order(covariance, mean_difference)).templates[0]
+    classes = _second_order(covariance, mean_difference)
+    return classes.truncated([classes.rounding])[0]
 
 
 def regularised_templates(covariance: Tensor, mean_difference: Tensor, *, thresholds: Sequence[float]) -> Tensor:
@@ -106,7 +145,7 @@ def channelised_template(covariance: Tensor, mean_difference: Tensor, *, channel
         )
     basis = torch.from_numpy(orthonormal(channels.detach().flatten(1).double().cpu().numpy())).to(covariance.device)
     pixels = _second_order(covariance, mean_difference)
-    return hotelling_template(basis @ pixels.covariance @ basis.T, basis @ pixels.mean_difference) @ basis
+    return hotelling_weights(basis @ pixels.covariance @ basis.T, basis @ pixels.mean_difference) @ basis
 
 
 def _second_order(covariance: Tensor, mean_difference: Tensor) -> SecondOrder:
@@ -117,42 +156,3 @@ def _second_order(covariance: Tensor, mean_difference: Tensor) -> SecondOrder:
     if needs_gradient(covariance):  # the eigenvalues are from one triangle, and the gradient must be of both
         covariance = (covariance + covariance.T) / 2
     return SecondOrder(covariance.double(), mean_difference.flatten().double())
-
-
-def weigh_channels(outputs: SecondOrder, internal_noise: float) -> Candidates:
-    """Hotelling weights on channels' outputs, each of which gains that share of its own variance as noise."""
-    variances = outputs.covariance.diagonal()
-    scale = torch.where(variances > 0, variances.rsqrt(), 0)  # channels' variances span many decades
-    noisy = outputs.covariance + torch.diag(internal_noise * variances)
-    weights = scale * hotelling_template(noisy * scale * scale[:, None], scale * outputs.mean_difference)
-    noise = math.sqrt(internal_noise * weights.square() @ variances)
-    return Candidates(weights[None], torch.linalg.svdvals(outputs.covariance), noise=noise)
-
-
-def channelised(classes: SecondOrder, channels: Tensor, internal_noise: float) -> Candidates:
-    found = weigh_channels(
-        SecondOrder(channels @ classes.covariance @ channels.T, channels @ classes.mean_difference), internal_noise
-    )
-    if internal_noise:  # which depends on the channels themselves, not only on what they span
-        return found._replace(templates=found.templates @ channels)
-    template = channelised_template(classes.covariance, classes.mean_difference, channels=channels)
-    return found._replace(templates=template[None])
-
-
-class Hotelling:
-    def candidates(self, classes: SecondOrder) -> Candidates:
-        return Candidates(classes.truncated([classes.rounding]), classes.eigen[0].abs())
-
-
-@dataclass(frozen=True, kw_only=True)
-class RegularisedHotelling:
-    smallest_lambda: float
-    largest_lambda: float
-    lambdas_per_decade: int
-
-    def candidates(self, classes: SecondOrder) -> Candidates:
-        low, high = math.log10(self.smallest_lambda), math.log10(self.largest_lambda)
-        steps = 1 + math.ceil(round((high - low) * self.lambdas_per_decade, 6))
-        # Strongest first, so that a tie on validation data goes to the smoother template.
-        thresholds = [float(f"{value:.3g}") for value in torch.logspace(high, low, steps).tolist()]
-        return Candidates(classes.truncated(thresholds), classes.eigen[0].abs(), thresholds)

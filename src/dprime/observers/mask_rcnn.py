@@ -1,6 +1,5 @@
 """torchvision's Mask R-CNN as an observer (He, Gkioxari, Dollar and Girshick, ICCV 2017)."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ from torchvision.ops import FrozenBatchNorm2d
 
 from dprime.core.devices import low_precision
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
 from dprime.observers.search_network import SearchNetwork
 from dprime.training.preconditioning import SplitLocalMean
 
@@ -76,11 +74,6 @@ class MaskRCNNObserver(SearchNetwork):
                 raise DprimeError(
                     f"The backbone {self.backbone!r} is not a ResNet-50 with torchvision's names."
                 ) from None
-
-    def phases(self, training: Settings) -> Iterator[tuple[str, Settings]]:
-        for number, stage in enumerate(training["stages"], 1):
-            self.detector.backbone.body.requires_grad_(stage["layers"] == "all")
-            yield f"stage {number}, {stage['layers']}", training | stage
 
     def respond(self, images: Tensor) -> Tensor:
         heads = self.detector.roi_heads

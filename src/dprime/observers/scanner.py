@@ -1,7 +1,5 @@
-"""Linear observers that scan a template over every location, by FFT."""
+"""Scan a template over every location, by FFT."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,56 +8,7 @@ import torch.nn.functional as F
 from scipy.fft import next_fast_len
 from torch import Tensor
 
-from dprime.objects.power_law import radial_frequency
-from dprime.observers.channels import eye_filter
-from dprime.observers.gabor import gabor_channels
-from dprime.observers.hotelling import hotelling_template
 from dprime.observers.spectra import Spectra
-
-
-@dataclass(frozen=True, kw_only=True)
-class Prewhitening:
-    """S / NPS. In Gaussian noise, the `mean` of its likelihood ratio over locations is the ideal observer."""
-
-    pooling: str
-
-    def filters(self, spectra: Spectra, pixels_per_degree: float) -> Tensor:
-        return spectra.transforms / spectra.noise
-
-
-@dataclass(frozen=True, kw_only=True)
-class NPWE:
-    """S E^2, with the eye filter E = rho^alpha exp(-beta rho^gamma), rho in cycles a degree."""
-
-    alpha: float
-    beta: float
-    gamma: float
-
-    def filters(self, spectra: Spectra, pixels_per_degree: float) -> Tensor:
-        rho = radial_frequency(*spectra.noise.shape) * pixels_per_degree
-        return spectra.transforms * torch.from_numpy(eye_filter(rho.numpy(), self.alpha, self.beta, self.gamma)) ** 2
-
-
-@dataclass(frozen=True, kw_only=True)
-class ScanningCHO:
-    """The Hotelling template within even Gabor channels, whose frequencies are in cycles a degree."""
-
-    frequencies: Sequence[float]
-    orientations: int
-
-    def filters(self, spectra: Spectra, pixels_per_degree: float) -> Tensor:
-        height, width = spectra.noise.shape
-        bands = (
-            gabor_channels(
-                (height, width), frequencies=[each / pixels_per_degree], orientations=self.orientations, phases=[0]
-            )
-            for each in self.frequencies
-        )
-        channels = torch.cat([torch.fft.fft2(torch.fft.ifftshift(band, (-2, -1))).real.flatten(1) for band in bands])
-        channels /= (channels.square() @ spectra.noise.flatten()).sqrt()[:, None]  # variances span many decades
-        covariance = channels * spectra.noise.flatten() @ channels.T
-        weights = [hotelling_template(covariance, channels @ signal.real.flatten()) for signal in spectra.transforms]
-        return (torch.stack(weights) @ channels).view(-1, height, width)
 
 
 class Scanner:
@@ -72,12 +21,12 @@ class Scanner:
         self._filters: dict[tuple[int, int], Tensor] = {}
 
     @classmethod
-    def fit(cls, observer: Prewhitening | NPWE | ScanningCHO, spectra: Spectra, pixels_per_degree: float) -> "Scanner":
-        filters = observer.filters(spectra, pixels_per_degree)
+    def of(cls, filters: Tensor, spectra: Spectra, pooling: str) -> "Scanner":
+        """From the Fourier transform of each lesion's template."""
         filters = filters / (filters.abs().square() * spectra.noise).mean((1, 2), keepdim=True).sqrt()
         dprimes = (filters.conj() * spectra.transforms).real.mean((1, 2))  # at a known location
         templates = torch.fft.fftshift(torch.fft.ifft2(filters).real, (-2, -1))
-        return cls(templates, dprimes, spectra.mean, getattr(observer, "pooling", "max"))
+        return cls(templates, dprimes, spectra.mean, pooling)
 
     def respond(self, images: Tensor) -> Tensor:
         """(images, lesions, height, width). A template as large as the images wraps round, as their noise does."""

@@ -1,10 +1,7 @@
 """What a network must offer to be an observer in search."""
 
-from collections.abc import Iterator
-
 from torch import Tensor, nn
 
-from dprime.io.records import Settings
 from dprime.training.preconditioning import SplitLocalMean
 
 
@@ -26,7 +23,3 @@ class SearchNetwork(nn.Module):
 
     def start(self) -> None:
         """Take on any weights that training begins from."""
-
-    def phases(self, training: Settings) -> Iterator[tuple[str, Settings]]:
-        """Each phase's name and settings. Between two, the network may change which of its weights learn."""
-        yield "all layers", training

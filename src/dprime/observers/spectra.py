@@ -8,7 +8,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from dprime.objects.power_law import radial_frequency
+from dprime.statistics.frequencies import Rings
+
+
+def transformed(centred: Tensor) -> Tensor:
+    """The Fourier transform of pictures whose origin is their centre."""
+    return torch.fft.fft2(torch.fft.ifftshift(centred, (-2, -1)))
 
 
 @dataclass
@@ -21,14 +26,12 @@ class Spectra:
 
     @property
     def transforms(self) -> Tensor:
-        return torch.fft.fft2(torch.fft.ifftshift(self.signals, (-2, -1)))
+        return transformed(self.signals)
 
     def ring_power(self) -> NDArray[np.float64]:
         """Rows of a frequency, in cycles a pixel, and the mean power in the ring about it."""
-        size, frequency = min(self.noise.shape), radial_frequency(*self.noise.shape).flatten()
-        rings = (frequency * size).round().long()
-        means = [torch.bincount(rings, values) / torch.bincount(rings) for values in (frequency, self.noise.flatten())]
-        return torch.stack(means, 1)[1 : size // 2 + 1].numpy()
+        rings = Rings(self.noise.shape)
+        return np.column_stack([rings.frequencies, rings.mean(self.noise.numpy())])
 
     def exponent(self, low: float, high: float) -> float:
         """beta of 1 / f^beta: a straight line through the rings between two frequencies."""

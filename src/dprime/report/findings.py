@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from dprime.core.words import name_of
+from dprime.core.words import counted, name_of
 from dprime.io.result_tables import grouped, read_table
-from dprime.report.region_findings import own_findings
+from dprime.report.region_findings import region_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
 
 Row = dict[str, str]
@@ -38,7 +38,7 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
                     [*_detection(rows), *notes_on(tables, study, images)],
                 )
             )
-    for study, finding in (*weights_and_shifts(tables), *own_findings(tables)):
+    for study, finding in (*weights_and_shifts(tables), *region_findings(tables)):
         found[study].append(finding)
     for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
         found[study].append(_search(rows))
@@ -52,14 +52,13 @@ def _search(rows: list[Row]) -> tuple[str, list[str]]:
                 *(float(row[column + end]) for end in ("", "_low", "_high")), f=form
             )
 
-        who = name_of(row["observer"]) + f" on {name_of(row['images'])}" * several
+        who = f"{name_of(row['observer'])} on {name_of(row['images'])}" if several else name_of(row["observer"])
         result = (
             f"needs {value('amplitude', '.3g')}" if row["amplitude_low"] else f"proportion correct {value('pc', '.2f')}"
         )
-        efficiency = (
-            f"; efficiency {value('efficiency', '.2f')}" if row["efficiency"] and row["efficiency_low"] != "1" else ""
-        )
-        return f"{who}: {result}{efficiency}" + f" ({row['note']})" * bool(row["note"]) + "."
+        if row["efficiency"] and row["efficiency_low"] != "1":
+            result += f"; efficiency {value('efficiency', '.2f')}"
+        return f"{who}: {result} ({row['note']})." if row["note"] else f"{who}: {result}."
 
     several, target = len({row["images"] for row in rows}) > 1, rows[0]["matched_pc"]
     what = (
@@ -76,14 +75,10 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
         unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
-        who = name_of(observer) + " observer" * (not observer.startswith("humans"))
-        yield (
-            f"{who}: AUC changes by {span} from LR; {tally} of {len(rows)} "
-            f"condition{'s' * (len(rows) > 1)}"
-            + f" (not learned in {unlearned})" * (unlearned > 0)
-            + "."
-            + f" Deciding would take about {needed:,} test cases a class." * (needed > 0)
-        )
+        who = name_of(observer) if observer.startswith("humans") else f"{name_of(observer)} observer"
+        text = f"{who}: AUC changes by {span} from LR; {tally} of {counted(len(rows), 'condition')}"
+        text += f" (not learned in {unlearned})." if unlearned else "."
+        yield f"{text} Deciding would take about {needed:,} test cases a class." if needed else text
 
 
 def _mean(rows: list[Row], column: str) -> float:

@@ -33,7 +33,7 @@ def write_report(content: Settings, page: Path) -> None:
         "name": name_of,
         "duration": duration,
         "verdict": in_words,
-        "methods": lambda study, rows: study_methods(content["config"], study, rows),
+        "methods": study_methods,
         "number": lambda text, form: format(float(text), form).replace("-", "−") if text else "",
         "picture": lambda name: base64.b64encode((results / "figures" / f"{name}.png").read_bytes()).decode(),
     }

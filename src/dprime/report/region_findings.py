@@ -11,7 +11,7 @@ Row = dict[str, str]
 Finding = tuple[str, list[str]]  # a headline, and sentences
 
 
-def own_findings(tables: Path) -> Iterator[tuple[str, Finding]]:
+def region_findings(tables: Path) -> Iterator[tuple[str, Finding]]:
     """Each with its study."""
     detection, comparisons, fidelity, notes = (
         grouped(read_table(tables, name), "study") for name in ("detection", "comparisons", "fidelity", "notes")

@@ -23,7 +23,7 @@ def weights_and_shifts(tables: Path) -> Iterator[Finding]:
         by_reference = grouped(rows, "against")
         if not (weight or shift) or ("lr",) not in by_reference:
             continue
-        what = [f"detection weight {weight}"] * bool(weight) + [shift.replace("_", " ")] * bool(shift)
+        what = filter(None, [f"detection weight {weight}" if weight else "", shift.replace("_", " ")])
         gain = float(by_reference["lr",][0]["psnr_change"])
         sentences = [_against("LR", by_reference["lr",])]
         if unweighted := by_reference.get(("mse_only",)):
@@ -38,7 +38,7 @@ def weights_and_shifts(tables: Path) -> Iterator[Finding]:
 
 def _against(reference: str, rows: list[Row]) -> str:
     parts = [
-        f"{name_of(row['observer'])}{' trained on HR' * (row.get('trained_on') == 'hr')} "
+        f"{name_of(row['observer'])}{' trained on HR' if row.get('trained_on') == 'hr' else ''} "
         f"{float(row['difference']):+z.3f} ({row['verdict']})"
         for row in rows
         if row["verdict"] != "equivalent"

@@ -9,14 +9,14 @@ from torch import Tensor
 from dprime.core.devices import full_precision
 from dprime.core.geometry import trim
 from dprime.core.sampling import aligned_span, bicubic
-from dprime.restorers.network import Restorer
+from dprime.restorers.network import RestorerNetwork
 from dprime.training.batches import Batch
 
 WIENER_SAMPLES = 200_000
 WIENER_STRIDE = 7  # shares no factor with a usual downsampling, so that every phase of its grid is seen
 
 
-class Bicubic(Restorer):
+class BicubicInterpolation(RestorerNetwork):
     takes = "native"
 
     def __init__(self, *, scale: int) -> None:
@@ -30,7 +30,7 @@ class Bicubic(Restorer):
         return bicubic(images[:, :: self.scale, :: self.scale], images.shape[-2:])
 
 
-class Wiener(Restorer):
+class WienerFilter(RestorerNetwork):
     """The filter of `kernel` pixels a side, with an offset, whose output has the least MSE on training pairs."""
 
     taps: Tensor
@@ -38,7 +38,7 @@ class Wiener(Restorer):
 
     def __init__(self, *, kernel: int = 15) -> None:
         super().__init__()
-        self.reach = kernel // 2
+        self.receptive_field = kernel // 2
         self.register_buffer("taps", torch.zeros(kernel, kernel))
         self.register_buffer("levels", torch.zeros(2))  # taken from the input, and added to the output
 
@@ -49,7 +49,7 @@ class Wiener(Restorer):
             if not count:
                 self.levels[0] = padded.mean()
             # Patches that reach past the image would teach it about repeated edge pixels.
-            for lr, hr in zip(trim(padded, self.reach), trim(sharp, self.reach), strict=True):
+            for lr, hr in zip(trim(padded, self.receptive_field), trim(sharp, self.receptive_field), strict=True):
                 patches = lr.unfold(0, size, WIENER_STRIDE).unfold(1, size, WIENER_STRIDE).reshape(-1, size**2)
                 targets = hr[::WIENER_STRIDE, ::WIENER_STRIDE].reshape(-1, 1)
                 rows = torch.cat([patches - self.levels[0], torch.ones_like(targets), targets], 1).double()

@@ -75,7 +75,9 @@ def _levels(restored: Tensor, given: Tensor) -> str | None:
 def _shift(restored: Tensor, given: Tensor) -> str | None:
     """Lucas and Kanade's estimate: a shifted image is the image plus a multiple of its gradient."""
     output, source = (each - each.mean((1, 2), keepdim=True) for each in (_smooth(restored), _smooth(given)))
-    turned = [source.flip(axes) for axes in ([1], [2], [1, 2])] + [source.mT] * (source.shape[1] == source.shape[2])
+    turned = [source.flip(axes) for axes in ([1], [2], [1, 2])]
+    if source.shape[1] == source.shape[2]:
+        turned.append(source.mT)
     likeness, *others = (
         float(torch.cosine_similarity(output.flatten(), each.flatten(), 0)) for each in (source, *turned)
     )

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from dprime.core.devices import in_batches
 from dprime.core.modules import call_module
 from dprime.errors import DprimeError
-from dprime.restorers.network import Restorer
+from dprime.restorers.network import RestorerNetwork
 
 
 @torch.no_grad()
-def apply_restorer(restorer: Restorer, images: Tensor) -> Tensor:
-    """Restore all but the outer `restorer.reach` pixels of images with any leading axes."""
+def apply_restorer(restorer: RestorerNetwork, images: Tensor) -> Tensor:
+    """Restore all but the outer `restorer.receptive_field` pixels of images with any leading axes."""
     restored = in_batches(restorer, images.flatten(0, -3))
     return restored.unflatten(0, images.shape[:-2])
 
@@ -30,10 +30,10 @@ def restore(restorer: nn.Module, images: Tensor) -> Tensor:
             f"Images must be floating-point, of shape (n, height, width) or (n, 1, height, width), not {images.dtype} "
             f"of {tuple(images.shape)}."
         )
-    reach = restorer.reach if isinstance(restorer, Restorer) else 0
+    receptive_field = restorer.receptive_field if isinstance(restorer, RestorerNetwork) else 0
 
     def restore_part(planes: Tensor) -> Tensor:
-        restored = call_module(restorer, F.pad(planes, (reach,) * 4, mode="replicate"))
+        restored = call_module(restorer, F.pad(planes, (receptive_field,) * 4, mode="replicate"))
         if len(restored) != len(planes) or restored.shape[1:-2] not in ((), (1,)) or restored.ndim < 3:
             raise DprimeError(f"From {len(planes)} images of one channel, the module gives {tuple(restored.shape)}.")
         return restored.flatten(0, -3).to(planes.dtype)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dprime.core.devices import full_precision, low_precision
 from dprime.core.geometry import trim
-from dprime.restorers.network import Restorer
+from dprime.restorers.network import RestorerNetwork
 from dprime.training.batches import Batch
 
 
@@ -62,19 +62,21 @@ class Readout(nn.Conv2d):
         return F.pixel_shuffle(F.conv2d(features, kernels, stride=4), 4)[:, 0, :height, :width]
 
 
-class ResidualRestorer(Restorer):
-    """A network that predicts hr - lr. No layer pads, so its output is `reach` pixels smaller on each side."""
+class ResidualRestorer(RestorerNetwork):
+    """A network that predicts hr - lr. No layer pads, so each side of its output loses the receptive field."""
 
     def __init__(self, first: WhitenedConv, rest: nn.Module, *, mixed_precision: bool) -> None:
         super().__init__()
         self.first, self.rest, self.mixed_precision = first, rest, mixed_precision
-        self.reach = sum(layer.kernel_size[0] // 2 for layer in self.modules() if isinstance(layer, nn.Conv2d))
+        self.receptive_field = sum(
+            layer.kernel_size[0] // 2 for layer in self.modules() if isinstance(layer, nn.Conv2d)
+        )
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
-        self.first.calibrate(trim(next(pairs)[0], self.reach))
+        self.first.calibrate(trim(next(pairs)[0], self.receptive_field))
 
     def forward(self, images: Tensor) -> Tensor:
         features = self.first(images)
         with low_precision(images.device, self.mixed_precision), full_precision():
             residual = self.rest(features)
-        return trim(images, self.reach) + residual
+        return trim(images, self.receptive_field) + residual

@@ -14,26 +14,39 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from dprime.core.plugins import load
 from dprime.errors import DprimeError
 from dprime.restorers.user_model import Axis, Exported, Model
+from dprime.restorers.user_restorers import PythonRestorer
 
 PREFIX = "model.function."  # where a restorer holds the user's network
 ONNX_TYPES = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(float16)": "float16"}
 
 
-def from_python(source: str, options: Mapping[str, Any]) -> Model:
-    """`source` names a network, a class or function that makes one from `options`, or a function of images."""
-    named = load(source)
+def from_python(restorer: PythonRestorer) -> Model:
+    """Its `source` names a network, a class or function that makes one from `options`, or a function of images."""
+    model = Model(_function_of_images(restorer.source_name, restorer.loaded, restorer.options))
+    if restorer.weights:
+        load_weights(model, str(restorer.weights), restorer.weights_key)
+    if has_short_weights(model):
+        model.float()
+    return model
+
+
+def has_short_weights(module: nn.Module) -> bool:
+    """In 16 bits, a model's input alone would lose a faint signal."""
+    return any(each.dtype in (torch.float16, torch.bfloat16) for each in module.parameters())
+
+
+def _function_of_images(source: str, named: Any, options: Mapping[str, Any]) -> Any:
     if isinstance(named, nn.Module):
-        return Model(named)
+        return named
     try:
         inspect.signature(named).bind(**options)
     except TypeError as error:
         if inspect.isclass(named) or not callable(named):
             raise DprimeError(f"{source} cannot be built from the options {dict(options)}: {error}.") from None
-        return Model(lambda images: named(images, **options))  # it still lacks an argument: the images
-    return Model(named(**options))
+        return lambda images: named(images, **options)  # it still lacks an argument: the images
+    return named(**options)
 
 
 def from_export(file: str) -> Model:
@@ -69,9 +82,8 @@ def from_onnx(file: str) -> Model:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     # TF32 would round a pixel by more than some tasks' noise.
-    cuda = [("CUDAExecutionProvider", {"use_tf32": 0})] * (
-        "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-    )
+    has_cuda = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    cuda = [("CUDAExecutionProvider", {"use_tf32": 0})] if has_cuda else []
     try:
         session = onnxruntime.InferenceSession(file, options, providers=[*cuda, "CPUExecutionProvider"])
     except Exception as error:  # its errors share no other base
@@ -105,7 +117,7 @@ def load_weights(model: Model, file: str, key: str | None) -> None:
         saved = found[key or next(iter(found))]
     if not saved.keys() & model.function.state_dict().keys():  # as DataParallel and torch.compile name them
         saved = {name.removeprefix("module.").removeprefix("_orig_mod."): value for name, value in saved.items()}
-    if ours := own_weights(saved):  # as format 1 stored the networks that it trained
+    if ours := users_weights(saved):  # as format 1 stored the networks that it trained
         saved = ours
     try:
         model.function.load_state_dict(saved)
@@ -113,8 +125,8 @@ def load_weights(model: Model, file: str, key: str | None) -> None:
         raise DprimeError(f"{file} does not fit the network: {' '.join(str(error).split())[:400]}") from None
 
 
-def own_weights(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The part of a restorer's state that is the user's network's, under that network's own names."""
+def users_weights(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The part of a restorer's state that is the user's network's, under that network's names."""
     return {name.removeprefix(PREFIX): value for name, value in state.items() if name.startswith(PREFIX)}
 
 

@@ -1,24 +1,27 @@
 """What the pipeline asks of any restorer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from torch import Tensor, nn
 
 from dprime.core.chunks import Split
 from dprime.core.geometry import trim
+from dprime.core.system import Resolution
 from dprime.training.batches import Batch
 
 
-class Restorer(nn.Module):
-    """Maps images (n, height, width) to restored ones on the same grid, `reach` pixels smaller on each side."""
+class RestorerNetwork(nn.Module):
+    """Restores images (n, height, width) on their grid. Each side of its output loses `receptive_field` pixels."""
 
-    reach = 0
-    takes = "lr"  # or "native": the measured pixels, each repeated over the hr grid instead of interpolated
+    receptive_field = 0
+    takes: Resolution = "lr"
     mixed_precision = False
     takes_planes = True  # as against other networks, whose input has an axis of channels
     is_thread_safe = True
-    input_noise = 0.0  # the SD of the noise in its input, which it is told before it is calibrated
+    has_twins = True  # one that runs elsewhere may have been sent none
+    notes: Sequence[str] = ()  # what a user should know of how it was run
+    input_noise: float | None = None  # the SD of the noise in its input, if that is known before it is calibrated
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
         """Take what is needed from training pairs, before any training."""
@@ -28,8 +31,11 @@ class Restorer(nn.Module):
         return {}
 
     def weights(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        """Its state in two parts: the network's own weights, and whatever dprime has added around them."""
+        """Its state in two parts: the network's weights, and whatever dprime has added around them."""
         return self.state_dict(), {}
+
+    def load_weights(self, weights: dict[str, Tensor], wiring: dict[str, Tensor]) -> None:
+        self.load_state_dict(weights)
 
     def stored(self, split: Split, chunk: int, *, twins: bool) -> Tensor | None:
         """A chunk's whole images, if they were restored elsewhere."""
@@ -37,15 +43,15 @@ class Restorer(nn.Module):
 
     def span(self, size: int, whole: int) -> int:
         """How many central pixels a side it needs of an image of `whole`, to restore the central `size`."""
-        return size + 2 * self.reach
+        return size + 2 * self.receptive_field
 
 
-class Unchanged(Restorer):
-    """The lr images, cut as a restorer of this `reach` would cut them."""
+class Unchanged(RestorerNetwork):
+    """The lr images, cut as a restorer of this `receptive_field` would cut them."""
 
-    def __init__(self, reach: int = 0) -> None:
+    def __init__(self, receptive_field: int = 0) -> None:
         super().__init__()
-        self.reach = reach
+        self.receptive_field = receptive_field
 
     def forward(self, images: Tensor) -> Tensor:
-        return trim(images, self.reach)
+        return trim(images, self.receptive_field)

@@ -8,7 +8,7 @@ from torch.func import functional_call
 from dprime.core.devices import low_precision
 from dprime.core.geometry import trim
 from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
-from dprime.restorers.network import Restorer
+from dprime.restorers.network import RestorerNetwork
 from dprime.training.preconditioning import SplitLocalMean
 
 
@@ -63,7 +63,7 @@ class Discriminator(nn.Module):
 class Adversary(nn.Module):
     """A generator and its discriminator, with one loss whose gradient moves each by its own objective."""
 
-    def __init__(self, generator: Restorer, discriminator: Discriminator, weight: float) -> None:
+    def __init__(self, generator: RestorerNetwork, discriminator: Discriminator, weight: float) -> None:
         super().__init__()
         self.generator, self.discriminator, self.weight = generator, discriminator, weight
 

@@ -1,75 +1,103 @@
 """Train a restorer on pairs of lr and hr images of a task."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dprime.core.chunks import Split
-from dprime.core.streams import stream
-from dprime.io.records import Settings
+from dprime.core.chunks import CHUNK, Split
+from dprime.core.streams import initial_weights, stream
+from dprime.core.system import System
+from dprime.errors import DprimeError
 from dprime.restorers.inference import apply_restorer
-from dprime.restorers.network import Restorer, Unchanged
+from dprime.restorers.layers import ResidualRestorer
+from dprime.restorers.network import RestorerNetwork, Unchanged
+from dprime.restorers.settings import AdversarialStage, GANTraining, RestorerTraining
 from dprime.restorers.srgan import Adversary, Discriminator
-from dprime.systems.blur import ImagingSystem
-from dprime.training.batches import Batch, shuffled_batches
+from dprime.training.architecture import architecture
+from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.loop import Schedule, Training, fit
-from dprime.training.weights import on_device
+from dprime.training.weights import on_device, training_curves
 
 
-class PairedTask(Protocol):
-    """A task of either kind."""
+class PairedImages(Protocol):
+    """What simulates a source's lr and hr images."""
 
     seed: int
     repeat: int
     device: torch.device
-    system: ImagingSystem
+    system: System
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]: ...
 
     def pairs(
-        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: Restorer, patch: int | None
+        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: RestorerNetwork, patch: int | None
     ) -> Batch: ...
 
 
-def training_pairs(task: PairedTask, restorer: Restorer, images: int, patch: int | None = None) -> Iterator[Batch]:
+def prepare(network: RestorerNetwork, source: PairedImages, training: RestorerTraining | None) -> dict[str, Any]:
+    """Train or fit a restorer where it needs that, and look at what it gives. Gives what its record should say."""
+    on_device(network, source.device).eval()
+    sample = next(training_pairs(source, network, 32))
+    network.input_noise = input_noise(source, network, sample[1])
+    if training is None:
+        network.calibrate(training_pairs(source, network, CHUNK))
+        return network.review(sample)
+    if not any(each.requires_grad for each in network.parameters()):
+        raise DprimeError("It has no weights to train. Leave its 'training' out.")
+    trainer = RestorerTrainer(network, source, training)
+    phases = {"mse": (last := trainer.minimise_mse())}
+    layers = {"network": architecture(network)} if isinstance(network, ResidualRestorer) else {}
+    if isinstance(training, GANTraining):
+        with initial_weights(source.seed, f"discriminator/{source.repeat}"):
+            discriminator = Discriminator(filters=training.adversarial.filters, mixed_precision=network.mixed_precision)
+        phases["adversarial"] = last = trainer.play_against(discriminator, training.adversarial)
+        layers["discriminator"] = architecture(discriminator)
+    learned = last.kept.validation_error < trainer.lr_mse()
+    return {"curves": training_curves(phases), "learned": learned, "architecture": layers} | network.review(sample)
+
+
+def training_pairs(
+    source: PairedImages, restorer: RestorerNetwork, images: int, patch: int | None = None
+) -> Iterator[Batch]:
     """One pass over the first `images`, a chunk at a time."""
-    chunks = (task.pairs("train", *part, 0, restorer=restorer, patch=patch) for part in task.layout("train", images))
+    chunks = (
+        source.pairs("train", *part, 0, restorer=restorer, patch=patch) for part in source.layout("train", images)
+    )
     return (pairs for pairs in chunks if len(pairs[0]))
 
 
-def input_noise(task: PairedTask, restorer: Restorer, objects: Tensor) -> float:
+def input_noise(source: PairedImages, restorer: RestorerNetwork, objects: Tensor) -> float:
     """The SD of the noise that the imaging system leaves in a restorer's input, from two measurements of `objects`."""
     first, second = (
-        task.system.measure(objects, restorer.takes, stream(task.seed, f"noise level/{draw}")) for draw in range(2)
+        source.system.image(objects, restorer.takes, stream(source.seed, f"noise level/{draw}")) for draw in range(2)
     )
     return float((first - second).square().mean() / 2) ** 0.5
 
 
 class RestorerTrainer:
-    def __init__(self, restorer: Restorer, task: PairedTask, settings: Settings) -> None:
-        self.restorer, self.task, self.settings = restorer, task, settings
+    def __init__(self, restorer: RestorerNetwork, source: PairedImages, settings: RestorerTraining) -> None:
+        self.restorer, self.source, self.settings = restorer, source, settings
         self.schedule = Schedule.within(settings)
-        self.batches = shuffled_batches(
+        self.batches = ShuffledBatches(
             lambda chunk, count, epoch: self.pairs("train", chunk, count, epoch),
-            layout=task.layout("train", settings["images"]),
-            batch=settings["batch"],
-            seed=task.seed,
-            purpose=f"restorer/{task.repeat}",
+            layout=source.layout("train", settings.images),
+            batch=settings.batch,
+            seed=source.seed,
+            purpose=f"restorer/{source.repeat}",
         )
 
     def pairs(self, split: Split, chunk: int, count: int, epoch: int = 0) -> Batch:
-        return self.task.pairs(split, chunk, count, epoch, restorer=self.restorer, patch=self.settings["patch"])
+        return self.source.pairs(split, chunk, count, epoch, restorer=self.restorer, patch=self.settings.patch)
 
     def validation_mse(self) -> float:
         return self._validation_mse(self.restorer)
 
     def lr_mse(self) -> float:
         """What the validation error is with no restorer."""
-        return self._validation_mse(Unchanged(self.restorer.reach))
+        return self._validation_mse(Unchanged(self.restorer.receptive_field))
 
     def minimise_mse(self) -> Training:
         self.restorer.calibrate(self._samples())
@@ -79,20 +107,20 @@ class RestorerTrainer:
 
         return fit(self.restorer, loss, self.batches, self.validation_mse, self.schedule)
 
-    def play_against(self, discriminator: Discriminator, stage: Settings) -> Training:
+    def play_against(self, discriminator: Discriminator, stage: AdversarialStage) -> Training:
         """The second stage of a GAN. The weights that it starts from, best in MSE but no GAN's, are not kept."""
-        adversary = on_device(Adversary(self.restorer, discriminator, stage["weight"]), self.task.device)
+        adversary = on_device(Adversary(self.restorer, discriminator, stage.weight), self.source.device)
         discriminator.input.calibrate(next(self._samples())[1])
-        schedule = replace(self.schedule, steps=stage["steps"], learning_rate=stage["learning_rate"])
+        schedule = Schedule.within(self.settings, stage)
         return fit(adversary, adversary, self.batches, self.validation_mse, schedule, keep_start=False)
 
-    def _validation_mse(self, restorer: Restorer) -> float:
+    def _validation_mse(self, restorer: RestorerNetwork) -> float:
         total, pixels = 0.0, 0
-        for part in self.task.layout("validation", self.settings["validation_images"]):
-            lr, hr = self.task.pairs("validation", *part, 0, restorer=restorer, patch=self.settings["patch"])
+        for part in self.source.layout("validation", self.settings.validation_images):
+            lr, hr = self.source.pairs("validation", *part, 0, restorer=restorer, patch=self.settings.patch)
             total += float(F.mse_loss(apply_restorer(restorer, lr), hr, reduction="sum"))
             pixels += hr.numel()
         return total / pixels
 
     def _samples(self) -> Iterator[Batch]:
-        return training_pairs(self.task, self.restorer, self.settings["images"], self.settings["patch"])
+        return training_pairs(self.source, self.restorer, self.settings.images, self.settings.patch)

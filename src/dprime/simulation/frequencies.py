@@ -1,25 +1,25 @@
 """What a version of simulated images does to noise and to the signal, frequency by frequency."""
 
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import replace
 
-from dprime.core.chunks import CHUNK
+import numpy as np
+
+from dprime.core.arrays import Values
 from dprime.core.geometry import central
-from dprime.simulation.images import Version
+from dprime.simulation.images import SimulatedImages
 from dprime.statistics.frequencies import Rings
 
 TWINS = 100
 
 
-def frequency_response(version: Version, test_images: int) -> NDArray[np.float64]:
+def frequency_response(images: SimulatedImages) -> Values:
     """Rows of a frequency, the noise power of class 0, and the transfer from the object's signal to the image's."""
-    rings = Rings((version.crop, version.crop))
-    absent = version.cases("test", 0, min(CHUNK, test_images))[0::2].double().cpu().numpy()
+    rings, first = Rings((images.size, images.size)), images.batch("test", *images.layout("test")[0])
+    absent = first.images.double().cpu().numpy()[first.labels == 0]
     noise, transfer = rings.power(absent - absent.mean(0)) / (len(absent) - 1), np.full(len(rings.sizes), np.nan)
-    files = getattr(version.restorer, "parts", None)  # a restorer that runs elsewhere may have been sent no twins
-    if files is None or any(part[-1] is not None for part in files):
-        twins = version.twins(0, TWINS)
-        objects = central(version.task.objects("train", 0, twins.shape[1], twins=True), version.crop)
+    if images.restorer is None or images.restorer.has_twins:
+        twins = next(replace(images, twin_count=TWINS).twins())
+        objects = central(images.simulator.objects("train", 0, twins.shape[1], twins=True), images.size)
         transfer = rings.transfer(
             *((pair[1] - pair[0]).double().cpu().numpy() * rings.taper for pair in (twins, objects))
         )

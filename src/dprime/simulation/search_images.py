@@ -1,45 +1,65 @@
 """One version (hr, lr or restored) of a search task's images."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NoReturn
 
+import torch
 from torch import Tensor
 
-from dprime.core.chunks import Split
-from dprime.core.devices import best_device
-from dprime.io.records import Settings, read_record
+from dprime.core.chunks import CHUNK, Split
+from dprime.core.image_set import ImageBatch
+from dprime.errors import DprimeError
+from dprime.objects.power_law import PowerLaw
+from dprime.objects.search_cases import Cases
+from dprime.observers.search_set import SearchSet
+from dprime.observers.spectra import Spectra
 from dprime.restorers.inference import restore
-from dprime.restorers.network import Restorer
-from dprime.simulation.search_simulator import SearchTask
-from dprime.training.weights import load_network
+from dprime.simulation.images import Simulated
+from dprime.simulation.search_simulator import SearchSimulator
+from dprime.simulation.spectra import known_spectra, measured_spectra
 
 
-@dataclass
-class SearchVersion:
-    task: SearchTask
-    resolution: str
-    restorer: Restorer | None = None
+@dataclass(eq=False, repr=False, kw_only=True)
+class SearchImages(Simulated[SearchSimulator], SearchSet):
+    template_size: int = 128  # of the patches on which its spectra are measured
+    pixels_per_degree: float = 45
 
-    @classmethod
-    def open(
-        cls, settings: Settings, backgrounds: Sequence[Path], amplitudes: Path | None, restorer: Path | None = None
-    ) -> "SearchVersion":
-        """`amplitudes` is the folder of any measured version: each records the lesions' reference amplitudes."""
-        task = SearchTask(settings["task"], best_device(), backgrounds, settings["repeat"])
-        if amplitudes:
-            task.amplitudes = read_record(amplitudes)["amplitudes"]
-        return cls(task, settings["resolution"], load_network(restorer, task.device) if restorer else None)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.is_affine = self.restorer is None and self.simulator.system.is_affine
+        self.radii = self.simulator.radii()
 
     @property
-    def is_affine(self) -> bool:
-        """Whether images are a fixed part plus the lesion's amplitude times another."""
-        return self.restorer is None and self.task.system.sigma_p == 0
+    def has_known_spectra(self) -> bool:
+        """Whether the images are Gaussian and stationary with a known spectrum, which makes `ideal` truly ideal."""
+        is_white = self.simulator.system.reference_noise_variance is not None
+        return isinstance(self.simulator.background, PowerLaw) and self.resolution == "hr" and is_white
 
-    def images(
-        self, objects: Tensor, split: Split, chunk: int, *, draw: int = 0, only: Tensor | slice = slice(None)
-    ) -> Tensor:
-        """Noise is drawn for all the `objects`, so that it does not depend on which are wanted."""
+    def spectra(self, split: Split = "train") -> Spectra:
+        if self.has_known_spectra:
+            return known_spectra(self.simulator)
+        return measured_spectra(self, self.simulator, split, self.template_size)
+
+    def layout(self, split: Split, count: int | None = None) -> list[tuple[int, int]]:
+        return self.simulator.layout(split, count or self.count(split))
+
+    def cases(self, split: Split, chunk: int, count: int, patch: int | None = None, epoch: int = 0) -> Cases:
+        if patch is None:
+            return self.simulator.cases(split, chunk, count)
+        return self.simulator.patches(split, chunk, count, patch, epoch)
+
+    def images(self, objects: Tensor, split: Split, chunk: int, *, only: Tensor | slice = slice(None)) -> Tensor:
         resolution = self.restorer.takes if self.restorer else self.resolution
-        measured = self.task.measure(objects, resolution, split, chunk, draw)[only]
+        measured = self.simulator.measure(objects, resolution, split, chunk)[only]
         return restore(self.restorer, measured) if self.restorer else measured
+
+    def stream(self, purpose: str, split: Split, chunk: int) -> torch.Generator:
+        return self.simulator.stream(purpose, split, chunk)
+
+    def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
+        cases = self.cases(split, chunk, min(count, self.simulator.chunk))
+        about = cases.present.long(), cases.groups, cases.locations
+        return ImageBatch(self.images(cases.objects(), split, chunk), *(each.numpy() for each in about))
+
+    def crop(self, size: int) -> NoReturn:
+        raise DprimeError("The images of a search cannot be cropped, since the signal may be anywhere in them.")

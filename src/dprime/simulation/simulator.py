@@ -1,6 +1,6 @@
 """A detection task: from backgrounds to the hr and lr images of its cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -8,34 +8,30 @@ from torch import Tensor
 
 from dprime.core.chunks import CHUNK, Split, chunks
 from dprime.core.geometry import central
-from dprime.core.registry import build
 from dprime.core.sampling import aligned_span
-from dprime.core.streams import stream
-from dprime.io.records import Settings
-from dprime.restorers.network import Restorer
-from dprime.simulation.backgrounds import Backgrounds
-from dprime.systems.blur import ImagingSystem
+from dprime.core.streams import background_stream, stream
+from dprime.core.system import Resolution
+from dprime.io.exchange import Part
+from dprime.io.store import Store
+from dprime.restorers.network import RestorerNetwork
+from dprime.simulation.settings import Simulation
 from dprime.training.batches import Batch
 
 PATCHES_PER_IMAGE = 4  # in each epoch: simulating an image costs about as much as training on one patch
 
 
-def case_labels(count: int) -> Tensor:
-    """Classes alternate, so that every chunk is balanced."""
-    return torch.arange(count) % 2
-
-
 class Streams:
-    """A task's random streams. `repeat` picks another training set; validation and test cases are the same for all."""
+    """A simulation's random streams."""
 
-    def __init__(self, seed: int, device: torch.device, repeat: int) -> None:
-        self.seed, self.device, self.repeat = seed, device, repeat
+    def __init__(self, simulation: Simulation, device: torch.device) -> None:
+        self.simulation, self.task, self.system = simulation, simulation.task, simulation.system
+        self.seed, self.repeat, self.device = simulation.seed, simulation.repeat, device
 
     def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
         return stream(self.seed, f"{purpose}/{self._repeat(split)}", split, chunk, device=device)
 
     def noise(
-        self, resolution: str, draw: int, split: Split, chunk: int, device: torch.device | str
+        self, resolution: Resolution, draw: int, split: Split, chunk: int, device: torch.device | str
     ) -> torch.Generator:
         """`native` images are the `lr` ones before interpolation, so they have the same noise."""
         return self.stream(f"noise/{'hr' if resolution == 'hr' else 'lr'}/{draw}", split, chunk, device)
@@ -44,48 +40,67 @@ class Streams:
         return self.repeat if split == "train" else 0
 
 
-class Task(Streams):
-    def __init__(self, settings: Settings, device: torch.device, stores: Sequence[Path] = (), repeat: int = 0) -> None:
-        super().__init__(settings["seed"], device, repeat)
-        self.size: int = settings["background"]["size"]
-        self.backgrounds = Backgrounds(settings["background"], self.seed, device, stores)
-        self.signal = build(settings["signal"])
-        self.system = ImagingSystem(**settings["degradation"])
+class Simulator(Streams):
+    """Classes alternate, so that every chunk is balanced. Backgrounds are read where `stores` have them."""
+
+    def __init__(self, simulation: Simulation, device: torch.device, stores: Sequence[Path] = ()) -> None:
+        super().__init__(simulation, device)
+        self.size = self.task.background.size
+        self.stored: dict[tuple[Split, int], tuple[Store, int]] = {}
+        for store in map(Store, stores):
+            for index, _ in chunks(store.count("images")):
+                self.stored[store.settings["split"], store.settings["first_chunk"] + index] = store, index
+
+    def backgrounds(self, split: Split, chunk: int, count: int) -> Tensor:
+        if not self._repeat(split) and (split, chunk) in self.stored:
+            store, index = self.stored[split, chunk]
+            return torch.from_numpy(store.read("images", index)[:count]).to(self.device)
+        device = "cpu" if self.simulation.backgrounds_on_cpu else self.device
+        generator = background_stream(self.seed, split, chunk, self._repeat(split), device)
+        return self.task.background.draw(split, chunk, count, generator).to(self.device)
 
     def objects(self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False) -> Tensor:
         """Backgrounds with their signals. With `twins`, each under both classes: (2, count, size, size)."""
-        backgrounds = self.backgrounds(split, chunk, count, self._repeat(split))
+        backgrounds = self.backgrounds(split, chunk, count)
 
         def with_signal(labels: Tensor) -> Tensor:
-            return self.signal.insert(backgrounds, labels, self.stream("signal", split, chunk))
+            return self.task.signal.insert(backgrounds, labels, self.stream("signal", split, chunk))
 
         if twins:
             return torch.stack([with_signal(torch.full((count,), label)) for label in (0, 1)])
-        return with_signal(case_labels(count))
+        return with_signal(torch.arange(count) % 2)
 
     def measure(
-        self, objects: Tensor, resolution: str, split: Split, chunk: int, *, size: int, draw: int = 0
+        self, objects: Tensor, resolution: Resolution, split: Split, chunk: int, *, size: int, draw: int = 0
     ) -> Tensor:
         """The central `size` pixels of the `hr`, `lr` or `native` images. Each `draw` has noise of its own."""
-        if split == "train":
+        if split == "train" and self.system.receptive_field is not None:
             # Only what reaches the window is simulated, cut so that it keeps the downsampling grid.
-            span = aligned_span(size + 2 * self.system.reach, self.size, self.system.downsampling)
+            span = aligned_span(size + 2 * self.system.receptive_field, self.size, self.system.grid)
             objects = central(objects, span)
         # Held-out noise is drawn whole and on the CPU: a restorer's job, on any machine and with any
         # window, then meets the very lr images that were stored.
         device = self.device if split == "train" else "cpu"
         generator = self.noise(resolution, draw, split, chunk, device)
-        return central(self.system.measure(objects, resolution, generator, twins=objects.ndim == 4), size)
+        return central(self.system.image(objects, resolution, generator), size)
+
+    def exported(self, parts: Sequence[Part], scale: int) -> Iterator[tuple[str, Tensor]]:
+        """For a restorer that runs elsewhere: each part's name and whole images, on the hr grid."""
+        for name, split, chunk, count, twin in parts:
+            objects = self.objects(split, chunk, CHUNK if twin is None else count, twins=twin is not None)
+            resolution: Resolution = "native" if scale > 1 else "lr"
+            images = self.measure(objects, resolution, split, chunk, size=self.size, draw=0 if twin is None else -1)
+            yield name, images[:count] if twin is None else images[twin]
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]:
         return chunks(count)
 
     def pairs(
-        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: Restorer, patch: int | None
+        self, split: Split, chunk: int, count: int, epoch: int, *, restorer: RestorerNetwork, patch: int | None
     ) -> Batch:
-        """What the restorer takes, with its `reach` more on each side, and hr. Patches move in each epoch."""
-        objects, reach = self.objects(split, chunk), restorer.reach
-        lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * reach)[:count]
+        """What the restorer takes, with its receptive field more on each side, and hr. Patches move in each epoch."""
+        objects, border = self.objects(split, chunk), restorer.receptive_field
+        lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * border)[:count]
         hr = self.measure(objects, "hr", split, chunk, size=self.size)[:count]
         if patch is None:
             return lr, hr
@@ -97,9 +112,9 @@ class Task(Streams):
         )
 
         if restorer.takes == "native":
-            y, x = (corner - corner % self.system.downsampling for corner in (y, x))
+            y, x = (corner - corner % self.system.grid for corner in (y, x))
 
         def cut(images: Tensor, size: int) -> Tensor:
             return images.unfold(1, size, 1).unfold(2, size, 1)[image, y, x]
 
-        return cut(lr, patch + 2 * reach), cut(hr, patch)
+        return cut(lr, patch + 2 * border), cut(hr, patch)

@@ -7,15 +7,17 @@ cases unchanged, gives the jackknife of the training variance.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.statistics.delong import Placements, Values, placements
+from dprime.core.arrays import Numbers, Values
+from dprime.statistics.delong import Placements, placements
+from dprime.statistics.hotelling import hotelling_weights
 
 FOLDS, MOST_BLOCKS, MOST_REPEATS = 5, 40, 20
 RESHAPED = 0.001  # the p under which a known signal is not the one in the images
-Numbers = NDArray[np.intp]
 Trainer = Callable[[Values], Values]  # from rows that flag the training blocks, to weights on the outputs
 
 
@@ -53,19 +55,19 @@ def hotelling(
     for block in range(len(counts)):
         members = outputs[blocks == block]
         sums[block], products[block] = np.eye(2)[labels[blocks == block]].T @ members, members.T @ members
-    # Far under any real variance, and keeps a channel that never varies from having no inverse.
-    ridge = np.diag(1e-12 * products.sum(0).diagonal() + 1e-100)
+    # More than rounding can take from a variance, when the means are taken out of the products.
+    rounding = np.diag(1e-12 * products.sum(0).diagonal())
 
     def train(flags: Values) -> Values:
         totals = np.tensordot(flags, sums, 1)
         cases = flags @ counts
         means = totals / cases[..., None]
-        scatter = np.tensordot(flags, products, 1) - totals.transpose(0, 2, 1) @ means + ridge
+        scatter = np.tensordot(flags, products, 1) - totals.transpose(0, 2, 1) @ means + rounding
         difference = means[:, 1] - means[:, 0]
         if signal is None:
-            return np.linalg.solve(scatter, difference[..., None])[..., 0]
+            return hotelling_weights(scatter, difference[..., None])[..., 0]
         both = np.stack([difference, np.broadcast_to(signal, difference.shape)], -1)
-        learned, known = np.moveaxis(np.linalg.solve(scatter, both), -1, 0)
+        learned, known = np.moveaxis(hotelling_weights(scatter, both), -1, 0)
         # Hotelling's T^2 test of the part of the mean difference that no multiple of the signal explains.
         unexplained = (learned * difference).sum(1) - (learned @ signal) ** 2 / (known @ signal).clip(1e-300)
         df = cases.sum(1) - size
@@ -84,27 +86,42 @@ def mean_difference(labels: Numbers, blocks: Numbers) -> Trainer:
     return lambda flags: (flags[..., None] * [-1, 1] / (flags @ counts)[:, None]).reshape(len(flags), -1)
 
 
+def deal_folds(
+    labels: Numbers, blocks: Numbers, random: np.random.Generator, gap: int
+) -> tuple[Numbers, NDArray[np.bool_]]:
+    """Each block's fold, and for each fold, which blocks may be trained on.
+
+    A `gap` says that blocks up to that far apart are correlated. A fold is then a run of blocks, and its neighbours
+    are not trained on, since they would teach the template the test cases' noise.
+    """
+    count = blocks.max() + 1
+    if gap:
+        fold_of = np.roll(np.arange(count) * FOLDS // count, random.integers(count))
+    else:
+        fold_of, (in_block, class_there) = np.empty(count, np.intp), np.nonzero(block_counts(labels, blocks))
+        fold_of[in_block] = deal(in_block, class_there, FOLDS, random)
+    is_near = np.abs(np.subtract.outer(np.arange(count), np.arange(count))) <= gap
+    return fold_of, ~((fold_of == np.arange(FOLDS)[:, None]) @ is_near)
+
+
+def pooled(shares: Values, labels: Numbers) -> Placements:
+    """From each case's placement within its fold. Folds of unequal sizes weigh pairs differently in the two classes."""
+    absent, present = shares[labels == 0], shares[labels == 1]
+    offset = (present.mean() - absent.mean()) / 2
+    return Placements(absent + offset, present - offset)
+
+
 def cross_validate(
     outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator, *, gap: int = 0
 ) -> tuple[Placements, Values]:
-    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first.
-
-    A `gap` says that blocks up to that far apart are correlated. A fold is then a run of blocks, and its neighbours
-    are not trained on, since they would teach the template the test cases' own noise.
-    """
+    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first."""
     count, deals = blocks.max() + 1, repeats(len(labels))
     without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each
     shares, scores, aucs = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros(count + 1)
     spread = outputs.T @ outputs / len(outputs)
-    is_near = np.abs(np.subtract.outer(np.arange(count), np.arange(count))) <= gap
-    in_block, class_there = np.nonzero(block_counts(labels, blocks))
     for _ in range(deals):
-        if gap:
-            fold_of = np.roll(np.arange(count) * FOLDS // count, random.integers(count))
-        else:
-            fold_of = np.empty(count, np.intp)
-            fold_of[in_block] = deal(in_block, class_there, FOLDS, random)
-        flags = ~((fold_of == np.arange(FOLDS)[:, None]) @ is_near)[:, None] * without
+        fold_of, trainable = deal_folds(labels, blocks, random, gap)
+        flags = trainable[:, None] * without
         weights = train(flags.reshape(-1, count)).reshape(FOLDS, count + 1, -1)
         units = np.sqrt((weights[:, 0] @ spread * weights[:, 0]).sum(1).clip(1e-300))
         for fold in range(FOLDS):
@@ -116,8 +133,5 @@ def cross_validate(
             scores[tested] += found[0] / units[fold]
             rank_sums = (found.argsort(1) >= len(absent)) @ np.arange(len(tested))  # the AUC, but for a constant
             aucs += rank_sums / (len(absent) * len(present) * FOLDS * deals)
-    # Folds of unequal sizes weigh pairs differently in the two classes' means.
-    absent_shares, present_shares = (shares[labels == label] / deals for label in (0, 1))
-    gap = (present_shares.mean() - absent_shares.mean()) / 2
     training = (aucs[1:].mean() - aucs[1:]) * math.sqrt((count - 1) / count)
-    return Placements(absent_shares + gap, present_shares - gap, None, blocks, training), scores / deals
+    return replace(pooled(shares / deals, labels), blocks=blocks, training=training), scores / deals

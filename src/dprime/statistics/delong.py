@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+from dprime.core.arrays import Values
 
 
 @dataclass(frozen=True)

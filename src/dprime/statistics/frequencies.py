@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.statistics.delong import Values
+from dprime.core.arrays import Values
 
 FAINT = 1e-4  # where a signal has under this share of its peak power, its transfer is not measured
+
+
+def radial_frequency(shape: tuple[int, ...]) -> Values:
+    """In cycles a pixel, on the grid of a two-dimensional FFT."""
+    return np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.fftfreq(shape[1]), dtype=np.float64)
 
 
 def hann_window(shape: tuple[int, ...]) -> Values:
@@ -31,7 +36,7 @@ def noise_power(deviations: Any) -> Any:
 
 class Rings:
     def __init__(self, shape: tuple[int, ...]) -> None:
-        radii = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.fftfreq(shape[1])).ravel()
+        radii = radial_frequency(shape).ravel()
         self._numbers, self._kept = np.rint(radii * min(shape)).astype(int), slice(1, min(shape) // 2 + 1)
         self.sizes = np.bincount(self._numbers)[self._kept]
         self.frequencies = self.mean(radii)  # in cycles a pixel

@@ -37,10 +37,10 @@ def score_interval(cases: Placements, level: float) -> tuple[float, float]:
         # Few cases can show that the variance is larger than the model's, but not that it is smaller.
         scale = max(measured, (misordered * measured + PRIOR_CASES) / (misordered + PRIOR_CASES))
 
-    reach = critical_z(level) ** 2 * scale
+    z_squared = critical_z(level) ** 2 * scale
 
     def is_inside(theta: float) -> bool:
-        return (theta - auc) ** 2 <= reach * model_variance(theta)
+        return (theta - auc) ** 2 <= z_squared * model_variance(theta)
 
     return _edge(is_inside, auc, 0.0), _edge(is_inside, auc, 1.0)
 

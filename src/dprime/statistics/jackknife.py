@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dprime.core.arrays import Values
 from dprime.errors import DprimeError
-from dprime.statistics.delong import Values
 
 Whole = NDArray[np.int64]
 

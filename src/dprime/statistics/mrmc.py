@@ -60,10 +60,10 @@ class Anova:
 def reader_mean(merit: Merit) -> ReaderMean:
     """`merit` has one axis, of readers."""
     readers, errors = len(merit.value), merit.errors
-    own = float(np.square(errors).sum())
+    squares = float(np.square(errors).sum())
     if readers == 1:
-        return ReaderMean(float(merit.value[0]), math.sqrt(own * (own > ROUNDING)), errors.shape[-1] - 1)
-    cov2 = (np.square(errors.sum(0)).sum() - own) / (readers * (readers - 1))
+        return ReaderMean(float(merit.value[0]), math.sqrt(squares * (squares > ROUNDING)), errors.shape[-1] - 1)
+    cov2 = (np.square(errors.sum(0)).sum() - squares) / (readers * (readers - 1))
     error_term, df = _hillis(merit.value.var(ddof=1), readers - 1, readers * cov2)
     return ReaderMean(float(merit.value.mean()), math.sqrt(error_term / readers), df)
 
@@ -76,11 +76,11 @@ def obuchowski_rockette(merit: Merit) -> Anova:
     def per(total: float, count: int) -> float:
         return float(total) / count if count else math.nan
 
-    own, by_reader, by_treatment, whole = (np.square(errors.sum(axes)).sum() for axes in ((), 0, 1, (0, 1)))
-    error = per(own, t * r)
-    cov1 = per(by_reader - own, t * (t - 1) * r)  # one reader, two treatments
-    cov2 = per(by_treatment - own, t * r * (r - 1))  # two readers, one treatment
-    cov3 = per(whole - by_reader - by_treatment + own, t * (t - 1) * r * (r - 1))
+    squares, by_reader, by_treatment, whole = (np.square(errors.sum(axes)).sum() for axes in ((), 0, 1, (0, 1)))
+    error = per(squares, t * r)
+    cov1 = per(by_reader - squares, t * (t - 1) * r)  # one reader, two treatments
+    cov2 = per(by_treatment - squares, t * r * (r - 1))  # two readers, one treatment
+    cov3 = per(whole - by_reader - by_treatment + squares, t * (t - 1) * r * (r - 1))
     of_treatments, of_readers = values.mean(1) - values.mean(), values.mean(0) - values.mean()
     ms_t, ms_r = per(r * np.square(of_treatments).sum(), t - 1), per(t * np.square(of_readers).sum(), r - 1)
     ms_tr = per(np.square(values - values.mean() - of_treatments[:, None] - of_readers).sum(), (t - 1) * (r - 1))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.statistics.delong import Values
+from dprime.core.arrays import Values
 
 FEWEST_IMAGES = 6
 # The standard errors by which a correlation must exceed zero: that of next neighbours, one at the distance after a
@@ -20,7 +20,7 @@ SMALLEST = 0.04  # under this, it changes an interval too little to matter
 @dataclass(frozen=True)
 class Neighbours:
     inflation: float = 1.0  # the variance of a mean over the images, over what it would be if they were independent
-    reach: int = 0  # images that are further apart than this are uncorrelated
+    distance: int = 0  # images that are further apart than this are uncorrelated
     correlation: float = 0.0  # the highest at any distance
 
 
@@ -43,17 +43,17 @@ def measure_neighbours(images: Values, clusters: NDArray[np.intp]) -> Neighbours
     floor = float(np.median(far_means))
     spread = np.concatenate([values - values.mean() for values in far]).std()
     wobble = np.median(np.abs(np.diff(far_means)))  # larger than `spread` implies, where pairs are correlated
-    inflation, reach, highest = 1.0, 0, 0.0
+    inflation, furthest, highest = 1.0, 0, 0.0
     for distance, values in enumerate(near, 1):
         if len(values) < 3:
             continue
         error = max(spread * np.sqrt(inflation / len(values)), wobble) / (1 - floor)
         correlation = float((values.mean() - floor) / (1 - floor))
-        if distance == reach + 1:
-            needed = error * (WITHIN_A_RUN if reach else STARTING_A_RUN)
+        if distance == furthest + 1:
+            needed = error * (WITHIN_A_RUN if furthest else STARTING_A_RUN)
         else:  # as when several scans of the same slices follow one another
             needed = max(error * ALONE, 0.2)
         if correlation > max(needed, SMALLEST):
             inflation += 2 * correlation * len(values) / count
-            reach, highest = distance, max(highest, correlation)
-    return Neighbours(inflation, reach, highest)
+            furthest, highest = distance, max(highest, correlation)
+    return Neighbours(inflation, furthest, highest)

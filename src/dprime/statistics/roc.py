@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dprime.core.arrays import as_array
+from dprime.core.arrays import Values, as_array
 from dprime.errors import DprimeError
-from dprime.statistics.delong import Placements, Values, placements
+from dprime.statistics.delong import Placements, placements
 from dprime.statistics.intervals import INTERVALS
 from dprime.statistics.normal import quantile
 
@@ -31,7 +31,7 @@ class Roc:
 
     @property
     def dprime(self) -> float:
-        """sqrt(2) Phi^-1(auc). An AUC of 0 or 1 counts as half a misordered pair from it, to stay finite."""
+        """sqrt(2) Phi^-1(auc). An AUC of 1 would give an infinite d', so we report what one tied pair would give."""
         half_pair = 0.5 / (len(self.cases.absent) * len(self.cases.present))
         return to_dprime(min(max(self.auc, half_pair), 1 - half_pair))
 

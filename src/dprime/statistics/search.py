@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from dprime.core.arrays import Values
+from dprime.core.scores import Scores
 from dprime.statistics.comparison import Change
 from dprime.statistics.normal import critical_z
 from dprime.statistics.rates import wilson
 
-Values = NDArray[np.float64]
 RESAMPLES = 1000
 GROUPS_AT_ONCE = 250  # so that memory does not grow with the cases
 
@@ -34,6 +35,10 @@ class Trials:
         )
         order = np.unique(gains, return_index=True)[1]
         return replace(self, gains=gains[order], scores=scores[:, order], hits=hits[:, order])
+
+    def at(self, column: int) -> Scores:
+        """At one of the gains."""
+        return Scores(self.labels, self.scores[:, column], self.groups, self.hits[:, column])
 
     @property
     def reference(self) -> int:

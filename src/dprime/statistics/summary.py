@@ -4,22 +4,36 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from dprime.core.scores import Scores
 from dprime.statistics.comparison import cases_needed, compare, dprime_change, verdict
-from dprime.statistics.roc import Roc, to_dprime
+from dprime.statistics.roc import Roc, roc, to_dprime
 
 MARGIN = 0.05
 
 
-def performance(roc: Roc) -> dict[str, Any]:
+def roc_of(scores: Scores, level: float = 0.95) -> Roc:
+    return roc(scores.label, scores.score, clusters=scores.case, level=level)
+
+
+def validation_summary(scores: Scores) -> dict[str, Any]:
+    """An observer has learned if its validation AUC is clearly above chance.
+
+    It was chosen as the best of several on these same cases, so the bar is a 99% interval.
+    """
+    result = roc(scores.label, scores.score, level=0.99)
+    return {"validation_auc": result.auc, "learned": result.auc_low > 0.5}
+
+
+def performance(curve: Roc) -> dict[str, Any]:
     return {
-        "auc": roc.auc,
-        "auc_low": roc.auc_low,
-        "auc_high": roc.auc_high,
-        "dprime": roc.dprime,
-        "dprime_low": min(to_dprime(roc.auc_low), roc.dprime),
-        "dprime_high": max(to_dprime(roc.auc_high), roc.dprime),
-        "n_absent": len(roc.cases.absent),
-        "n_present": len(roc.cases.present),
+        "auc": curve.auc,
+        "auc_low": curve.auc_low,
+        "auc_high": curve.auc_high,
+        "dprime": curve.dprime,
+        "dprime_low": min(to_dprime(curve.auc_low), curve.dprime),
+        "dprime_high": max(to_dprime(curve.auc_high), curve.dprime),
+        "n_absent": len(curve.cases.absent),
+        "n_present": len(curve.cases.present),
     }
 
 
@@ -55,6 +69,6 @@ def in_words(row: Mapping[str, Any]) -> str:
         return row["verdict"]
     if row["cases_needed"]:
         return f"undecided; about {int(row['cases_needed']):,} cases a class would decide it"
-    return "undecided; more cases are unlikely to decide it" + ", so try a fainter signal" * (
-        str(row["saturated"]) == "True"
-    )
+    if str(row["saturated"]) == "True":
+        return "undecided; more cases are unlikely to decide it, so try a fainter signal"
+    return "undecided; more cases are unlikely to decide it"

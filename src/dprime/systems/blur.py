@@ -1,63 +1,121 @@
 """The two measurements of an object: high resolution, and low."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
-import torch
-import torch.nn.functional as F
-from torch import Tensor
+from pydantic import Field
 
-from dprime.core.blur import blur_radius, gaussian_blur
-from dprime.core.sampling import bicubic, bilinear, repeated
+from dprime.core.settings import NonNegative, Positive, Whole
+from dprime.core.system import Resolution, System
+from dprime.core.words import list_in_words
 from dprime.errors import DprimeError
-from dprime.systems.noise import add_noise
+
+if TYPE_CHECKING:
+    from torch import Generator, Tensor
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImagingSystem:
-    """hr is the object plus noise. lr is blurred, sampled down, given noise, and interpolated back up.
+class ImagingSystem(System):
+    """hr is the object plus noise. lr is blurred, sampled down, given noise, and interpolated back up."""
 
-    `resampling` is `average` or `bicubic`. lr's noise has `noise_gain` times the SD of hr's.
-    """
-
-    blur_sd: float
-    sigma_p: float
-    sigma_g: float
-    downsampling: int = 1
-    resampling: str = "average"
-    noise_gain: float = 1.0
+    kind: Literal["blur"] = "blur"
+    blur_sd: NonNegative = Field(le=64)
+    """SD of the Gaussian blur of lr images, in pixels."""
+    downsampling: Whole = Field(default=1, ge=1, le=16)
+    """lr images are sampled down by this factor, and interpolated back up."""
+    resampling: Literal["average", "bicubic"] = "average"
+    """How they are sampled down. `bicubic` is MATLAB's imresize, on which most published networks were trained."""
+    sigma_p: NonNegative
+    """The noise variance of a pixel f is sigma_p^2 f + sigma_g^2."""
+    sigma_g: NonNegative
+    """See `sigma_p`."""
+    noise_gain: Positive = 1
+    """The SD of lr images' noise over that of hr images': 2 for a quarter of the dose."""
     poisson: bool = False
+    """Draw the first term as true Poisson counts, not as Gaussian noise."""
+
+    def describe(self) -> str:
+        steps = []
+        if self.blur_sd > 0:
+            steps.append(f"blurred by a Gaussian of SD {self.blur_sd:g} pixels")
+        if self.downsampling > 1:
+            steps.append(f"downsampled by {self.downsampling} ({self.resampling})")
+        text = f"Low-resolution images were {list_in_words(steps) or 'not blurred'}."
+        if self.sigma_p or self.sigma_g:
+            text += f" A pixel of value f had noise of variance {self.sigma_p:g}² f + {self.sigma_g:g}²"
+            text += "." if self.noise_gain == 1 else f", and {self.noise_gain:g} times that SD at low resolution."
+        return text
 
     @property
-    def reach(self) -> int:
-        """How far from an lr pixel the object still affects it, in whole steps of the downsampling grid."""
+    def receptive_field(self) -> int:
+        """In whole steps of the downsampling grid."""
+        from dprime.core.blur import blur_radius
+
         sampling = (4 if self.resampling == "bicubic" else 2) * (self.downsampling - 1)
         return math.ceil((blur_radius(self.blur_sd) + sampling) / self.downsampling) * self.downsampling
 
-    def high_resolution(self, objects: Tensor, generator: torch.Generator, *, twins: bool = False) -> Tensor:
+    @property
+    def grid(self) -> int:
+        return self.downsampling
+
+    @property
+    def is_affine(self) -> bool:
+        return self.sigma_p == 0
+
+    @property
+    def reference_noise_variance(self) -> float | None:
+        return self.sigma_g**2 if self.is_affine else None
+
+    def high_resolution(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
+        """The objects plus noise. With `twins`, the objects along the first axis share their draw."""
         return self._noisy(objects, generator, 1.0, twins)
 
-    def low_resolution(self, objects: Tensor, generator: torch.Generator, *, twins: bool = False) -> Tensor:
-        measured = self.native(objects, generator, twins=twins)
-        return bilinear(measured, objects.shape[-2:]) if self.downsampling > 1 else measured
+    def low_resolution(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
+        """The measurement, interpolated back to the objects' grid."""
+        return self.reconstruct(self.native(objects, generator, twins=twins))
 
-    def native(self, objects: Tensor, generator: torch.Generator, *, twins: bool = False) -> Tensor:
+    def native(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
         """The lr image before it is interpolated: `downsampling` times smaller."""
+        from torch.nn.functional import avg_pool2d
+
+        from dprime.core.blur import gaussian_blur
+        from dprime.core.sampling import bicubic
+
         blurred, factor = gaussian_blur(objects, sd=self.blur_sd), self.downsampling
         if any(side % factor for side in objects.shape[-2:]):
             raise DprimeError(f"Images of {tuple(objects.shape[-2:])} pixels cannot be averaged down by {factor}.")
         if factor > 1 and self.resampling == "bicubic":
             blurred = bicubic(blurred, [side // factor for side in objects.shape[-2:]])
         elif factor > 1:
-            blurred = F.avg_pool2d(blurred, factor)
+            blurred = avg_pool2d(blurred, factor)
         return self._noisy(blurred, generator, self.noise_gain, twins)
 
-    def measure(self, objects: Tensor, resolution: str, generator: torch.Generator, *, twins: bool = False) -> Tensor:
-        """`hr`, `lr`, or `native` with each pixel repeated: all on the objects' grid."""
-        if resolution == "native":
-            return repeated(self.native(objects, generator, twins=twins), self.downsampling)
-        return (self.high_resolution if resolution == "hr" else self.low_resolution)(objects, generator, twins=twins)
+    def reconstruct(self, measurement: Tensor) -> Tensor:
+        from dprime.core.sampling import bilinear
 
-    def _noisy(self, images: Tensor, generator: torch.Generator, gain: float, twins: bool) -> Tensor:
+        if self.downsampling == 1:
+            return measurement
+        return bilinear(measurement, [side * self.downsampling for side in measurement.shape[-2:]])
+
+    def measure(self, objects: Tensor, random: Generator) -> Tensor:
+        return self.native(objects, random)
+
+    def reference(self, objects: Tensor, random: Generator) -> Tensor:
+        return self.high_resolution(objects, random)
+
+    def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
+        """Twins are measured together, so that they can share Poisson counts too."""
+        from dprime.core.sampling import repeated
+
+        twins = objects.ndim == 4
+        if resolution == "hr":
+            return self.high_resolution(objects, random, twins=twins) if self.sigma_p or self.sigma_g else objects
+        measured = self.native(objects, random, twins=twins)
+        return repeated(measured, self.downsampling) if resolution == "native" else self.reconstruct(measured)
+
+    def _noisy(self, images: Tensor, generator: Generator, gain: float, twins: bool) -> Tensor:
+        from dprime.systems.noise import add_noise
+
         sigma_p, sigma_g = gain * self.sigma_p, gain * self.sigma_g
         return add_noise(images, generator, sigma_p=sigma_p, sigma_g=sigma_g, poisson=self.poisson, twins=twins)

@@ -81,9 +81,9 @@ class Tomosynthesis:
         `centres` holds each one's depth, row and column. This is their exact projection in each view,
         reconstructed like the breast's. Both steps are linear, so it adds to a slice as the sphere would to the volume.
         """
-        reach = math.ceil(0.65 * diameter / self.pixel) + 1  # magnified, and met by slanted rays
+        radius = math.ceil(0.65 * diameter / self.pixel) + 1  # magnified, and met by slanted rays
         fine = max(2, math.ceil(8 * self.pixel / diameter))  # rays a pixel, so that at least eight cross it
-        device, size = centres.device, 2 * reach + 1
+        device, size = centres.device, 2 * radius + 1
         steps = ((torch.arange(size * fine, device=device) + 0.5) / fine - size / 2) * self.pixel
         depth, row, column = centres.T[..., None, None]
         scale = 1 / self.magnification(depth)  # from the detector to the sphere's plane
@@ -104,11 +104,11 @@ class Tomosynthesis:
 
         Below 1 / (thickness x the scan's angle) all views see the same, so there the ramp levels off.
         """
-        reach = math.ceil(FILTER_MM / self.pixel)
-        frequency = torch.fft.rfftfreq(8 * reach, self.pixel, device=device)
+        radius = math.ceil(FILTER_MM / self.pixel)
+        frequency = torch.fft.rfftfreq(8 * radius, self.pixel, device=device)
         corner = 1 / (45 * 2 * math.tan(math.radians(self.half_angle)))
         gain = (1 + (frequency / corner) ** 2).sqrt() * torch.cos(math.pi * frequency * self.pixel) ** 2
-        kernel = torch.fft.irfft(gain).roll(reach)[: 2 * reach + 1]
+        kernel = torch.fft.irfft(gain).roll(radius)[: 2 * radius + 1]
         return kernel / kernel.sum()
 
     def filtered(self, planes: Tensor) -> Tensor:

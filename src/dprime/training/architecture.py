@@ -19,7 +19,7 @@ def architecture(module: nn.Module) -> list[dict[str, Any]]:
     for child in module.children():
         name = type(child).__name__
         if isinstance(child, nn.Conv2d):
-            stride = f", stride {child.stride[0]}" * (child.stride[0] > 1)
+            stride = f", stride {child.stride[0]}" if child.stride[0] > 1 else ""
             size = "×".join(map(str, child.kernel_size))
             layers.append({"text": f"conv {size}, {child.out_channels}{stride}", "role": "weights"})
         elif isinstance(child, nn.Linear):

@@ -54,6 +54,3 @@ class ShuffledBatches(Iterator[Batch]):
                     yield inputs[chosen], targets[chosen]
                 done = 0
             chunks_done, state = 0, None
-
-
-shuffled_batches = ShuffledBatches

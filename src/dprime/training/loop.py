@@ -14,8 +14,8 @@ from torch.optim import SGD, Adam, Optimizer
 
 from dprime.core.devices import gpu_problem
 from dprime.core.progress import logger, track
+from dprime.core.settings import Section
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
 from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.checkpoints import CURRENT, checkpointing
 
@@ -34,8 +34,9 @@ class Schedule:
     optimiser: str = "adam"
 
     @classmethod
-    def within(cls, settings: Settings) -> "Schedule":
-        """The schedule among a network's training settings."""
+    def within(cls, *sections: Section) -> "Schedule":
+        """The schedule among a network's training settings. Later sections win."""
+        settings = {key: value for section in sections for key, value in section}
         return cls(**{field.name: settings[field.name] for field in fields(cls) if field.name in settings})
 
     def rate(self, step: int) -> float:

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from dprime.core.chunks import CHUNK
+from dprime.core.component import Component
 from dprime.core.settings import Count, Images, Positive, Section, Whole
 
 
@@ -19,20 +20,35 @@ Filters = Annotated[Whole, Field(ge=1, le=1024)]
 Blocks = Annotated[Whole, Field(ge=1, le=100)]
 
 
-class Training(Section):
-    images: Images
+class Network(Component):
+    """A component that is one of our networks."""
+
+    mixed_precision: bool | None = None
+    """As the top-level setting, for this network alone. If null, a run takes that, and Python uses float32."""
+
+
+class TrainingData(Section):
+    """How a network is fed and validated, whatever its stages."""
+
+    images: Images = 4000
     """Size of the training set, both classes together."""
-    validation_images: Images
+    validation_images: Images = 100
     """The first so many validation cases choose the weights."""
-    batch: Whole = Field(ge=2, le=CHUNK)
+    batch: Whole = Field(default=16, ge=2, le=CHUNK)
     """Images, or patches, in a step."""
-    steps: Count
-    """Most steps of Adam."""
-    learning_rate: Positive
-    """Adam's learning rate, at its highest."""
-    cosine_decay: bool
+    cosine_decay: bool = True
     """Warm the rate up, then lower it to zero at the last step. Otherwise it is constant."""
-    validate_every: Count
+    validate_every: Count = 200
     """Steps between two validations."""
-    patience: Count
+    patience: Count = 5
     """Stop after this many validations without a new best."""
+
+    def describe(self) -> str:
+        return f"trained on {self.images:,} images"
+
+
+class TrainingSettings(TrainingData):
+    steps: Count = 2000
+    """Most steps of Adam."""
+    learning_rate: Positive = 0.001
+    """Adam's learning rate, at its highest."""

@@ -2,23 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, TypeVar
 
 import torch
 from torch import nn
 
-from dprime.core.registry import build
-from dprime.io.records import Settings, read_record, write_record
+from dprime.io.records import write_record
 from dprime.training.loop import Training
 
 Network = TypeVar("Network", bound=nn.Module)
-
-
-@runtime_checkable
-class Wrapping(Protocol):
-    """A network that may hold a user's own, whose weights are saved apart so that they load into it unchanged."""
-
-    def weights(self) -> tuple[dict[str, torch.Tensor], dict[str, torch.Tensor]]: ...
 
 
 def on_device(network: Network, device: torch.device) -> Network:
@@ -26,26 +18,19 @@ def on_device(network: Network, device: torch.device) -> Network:
     return network.to(device, memory_format=layout)  # type: ignore[call-overload]
 
 
-def save_network(
-    folder: Path, network: nn.Module, settings: Settings, trainings: Mapping[str, Training], **more: Any
-) -> None:
-    own, added = network.weights() if isinstance(network, Wrapping) else (network.state_dict(), {})
-    torch.save({name: value.cpu() for name, value in own.items()}, folder / "weights.pt")
-    if added:
-        more["wiring"] = {name: value.tolist() for name, value in added.items()}
-    curves = [
+def training_curves(phases: Mapping[str, Training]) -> list[dict[str, Any]]:
+    """As a record holds them."""
+    return [
         point._asdict() | {"phase": phase, "kept": point == training.kept}
-        for phase, training in trainings.items()
+        for phase, training in phases.items()
         for point in training.curve
     ]
-    write_record(folder, {"network": settings, "curves": curves, **more})
 
 
-def load_network(folder: Path, device: torch.device) -> Any:
-    record, weights = read_record(folder), torch.load(folder / "weights.pt", weights_only=True)
-    network = build(record["network"])
-    if "wiring" in record:
-        network.load_weights(weights, {name: torch.tensor(value) for name, value in record["wiring"].items()})
-    else:
-        network.load_state_dict(weights)
-    return on_device(network, device).eval()
+def save_weights(folder: Path, weights: Mapping[str, torch.Tensor], record: Mapping[str, Any]) -> None:
+    write_record(folder, record)
+    torch.save({name: value.cpu() for name, value in weights.items()}, folder / "weights.pt")
+
+
+def read_weights(folder: Path) -> dict[str, torch.Tensor]:
+    return torch.load(folder / "weights.pt", weights_only=True)

@@ -3,23 +3,27 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from dprime.core.chunks import CHUNK, Split
-from dprime.io.exchange import restored_file
-from dprime.io.image_files import stack_files
-from dprime.io.records import Settings
+from dprime.core.component import Component
+from dprime.core.task import Task
+from dprime.restorers.builtin import Bicubic
+from dprime.restorers.user_restorers import ExternalRestorer
+from dprime.simulation.settings import Simulation
+from dprime.training.settings import Network
+from dprime.workflow.adjustments import external_restorers
 from dprime.workflow.conditions import MEASURED, Condition
 from dprime.workflow.exchange import exchange_key, parts
-from dprime.workflow.inputs import stamp, with_files
 from dprime.workflow.steps import Step
 
-SIZES = ("validation_images", "test_images", "fidelity_images", "stored_training_images")
+Kind = TypeVar("Kind", bound=Component)
 
 
 def describe(name: str, variables: dict[str, Any], repeat: int = 0) -> str:
-    values = [f"{key} {value}" for key, value in variables.items()] + [f"repeat {repeat + 1}"] * (repeat > 0)
+    values = [f"{key} {value}" for key, value in variables.items()]
+    if repeat:
+        values.append(f"repeat {repeat + 1}")
     return f"{name} ({', '.join(values)})" if values else name
 
 
@@ -46,130 +50,110 @@ class Chain:
     @property
     def name(self) -> str:
         """Not from the variables: two studies that share a step must give it one name."""
-        return f"{self.condition.task}{self.task['signal'].get('length', '')}"
+        return f"{self.condition.task}{getattr(self.task.signal, 'length', '')}"
 
     @property
     def on_gpu(self) -> bool:
-        return self.condition.settings["device"] == "gpu"
+        return self.condition.config.device == "gpu"
 
     @cached_property
-    def task(self) -> Settings:
-        settings = self.condition.settings
-        task = settings["tasks"][self.condition.task]
-        background = with_files(settings["background"], "background")
-        if background["kind"] == "images":
-            background = background | {"files": stamp(stack_files(background["images"]["path"]))}
-        return {
-            "seed": settings["seed"],
-            "background": background,
-            "signal": with_files(task["signal"], "signal"),
-            "degradation": task["degradation"],
-        }
+    def task(self) -> Task:
+        return Task(self.condition.background, self.condition.task_settings.signal)
 
     @cached_property
-    def version(self) -> Settings:
-        task = self.condition.settings["tasks"][self.condition.task]
+    def simulation(self) -> Simulation:
+        condition = self.condition
+        # The command that exports images must draw what the jobs do.
+        on_cpu = bool(external_restorers(condition.config, condition.study))
+        return Simulation(self.task, condition.task_settings.degradation, condition.config.seed, self.repeat, on_cpu)
+
+    @cached_property
+    def version(self) -> dict[str, Any]:
+        """The arguments that say which images a step reads."""
         resolution = "hr" if self.condition.images == "hr" else "lr"
-        return {"task": self.task, "resolution": resolution, "crop": task["crop"], "repeat": self.repeat}
+        return {"simulation": self.simulation, "resolution": resolution, "crop": self.condition.task_settings.crop}
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
-        jobs = self.condition.settings["jobs"]
-        shard = jobs["shard_images"]
+        jobs, shard = self.condition.config.jobs, self.condition.config.jobs.shard_images
         if split == "train":
-            images = 0 if self.repeat else min(images, jobs["stored_training_backgrounds"])
+            images = 0 if self.repeat else min(images, jobs.stored_training_backgrounds)
+        shared = {"split": split, "images": shard, "on_cpu": self.simulation.backgrounds_on_cpu}
         return [
-            Step(
-                "backgrounds",
-                self.FUNCTIONS["backgrounds"],
+            self._shard(
                 f"{split}_{start // shard}",
                 f"{split} backgrounds {start + 1} to {start + shard}",
-                {key: self.task[key] for key in ("seed", "background")}
-                | {"split": split, "first_chunk": start // CHUNK, "images": shard},
-                {},
-                self.on_gpu,
+                start // CHUNK,
+                shared,
             )
             for start in range(0, images, shard)
         ]
 
     @cached_property
     def restorer(self) -> Step | None:
-        name, settings = self.condition.images, self.condition.settings
+        name, config = self.condition.images, self.condition.config
         if name in MEASURED:
             return None
-        network = with_files(settings["restorers"][name], "restorer")
-        if settings != self.condition.unshifted and network["kind"] not in ("bicubic", "external"):
-            return self._without("shift", settings=self.condition.unshifted).restorer
-        network = {key: value for key, value in network.items() if key != "detection"}
-        training = network.get("training") or {"images": CHUNK, "validation_images": 0}
-        if network["kind"] in ("srcnn", "srgan"):
-            network = network | {"mixed_precision": settings["mixed_precision"]}
-        elif network["kind"] == "bicubic":
-            network = network | {"scale": self.task["degradation"]["downsampling"]}
-        elif network["kind"] == "external":
-            files = [restored_file(Path(self.exchange["folder"]), part[0]) for part in self.exchange["parts"]]
-            network = self.exchange | {"files": stamp(each for file in files for each in stack_files(file))}
-        shards = self.backgrounds("train", training["images"]) + self.backgrounds(
-            "validation", training["validation_images"]
-        )
-        common = {"task": self.task, "repeat": self.repeat}
+        restorer = self._with_precision(config.restorers[name].for_system(self.simulation.system))
+        if isinstance(restorer, ExternalRestorer):
+            restorer = self.exchange
+        elif config is not self.condition.unshifted and not isinstance(restorer, Bicubic):
+            return self._without("shift", config=self.condition.unshifted).restorer
+        if stage := getattr(restorer, "detection", None):
+            restorer = restorer.replace(detection=None)
+        settings = {"simulation": self.simulation, "restorer": restorer}
+        shards = self._training_shards(getattr(restorer, "training", None))
         step = self._without("detection_weight")._step(
-            "restorers", name, common | {"network": network}, backgrounds=shards, hr=self.reference
+            "restorers", name, settings, backgrounds=shards, hr=self.reference
         )
-        if not (stage := settings["restorers"][name].get("detection")):
+        if not stage:
             return step
-        more = {"detection": stage, "observer": settings["observers"][stage["observer"]], "crop": self.version["crop"]}
-        shards = self.backgrounds("train", stage["images"]) + self.backgrounds("validation", stage["validation_images"])
-        step = self._step("restorers", name, common | more, backgrounds=shards, start=step)
+        settings = settings | {
+            "stage": stage,
+            "observer": config.observers[stage.observer],
+            "crop": self.version["crop"],
+        }
+        step = self._step("restorers", name, settings, backgrounds=self._training_shards(stage), start=step)
         return replace(step, function="task_aware:train_task_aware")
 
     @property
     def teacher(self) -> Self:
         """The chain of the images that its observer is trained on."""
-        on_hr = self.condition.settings["observers_trained_on"] == "hr"
+        on_hr = self.condition.config.observers_trained_on == "hr"
         return self._without("trained_on", "layers", "detection_weight", images="hr") if on_hr else self
 
     @cached_property
-    def exchange(self) -> Settings:
+    def exchange(self) -> ExternalRestorer:
         """An external restorer's settings. Other images go to another folder, so that no old file answers for them."""
-        restorer, wanted = self.condition.settings["restorers"][self.condition.images], parts(self.condition)
-        folder = Path(restorer["folder"], f"{self.name}-{exchange_key(self.task, restorer['scale'], wanted)}")
-        return restorer | {"folder": str(folder), "parts": wanted}
+        restorer, wanted = self.condition.config.restorers[self.condition.images], parts(self.condition)
+        assert isinstance(restorer, ExternalRestorer)
+        folder = restorer.folder / f"{self.name}-{exchange_key(self.simulation, restorer.scale, wanted)}"
+        return restorer.replace(folder=folder, parts=wanted)
 
     @cached_property
     def images(self) -> Step:
         if self.repeat and not self.restorer:
             return type(self)(self.condition, 0).images
-        settings = self.condition.settings
-        sizes = {key: settings["tasks"][self.condition.task][key] for key in SIZES}
-        if self.repeat:
-            sizes["stored_training_images"] = 0
-        shards = [
-            *self.backgrounds("train", sizes["stored_training_images"]),
-            *self.backgrounds("validation", sizes["validation_images"]),
-            *self.backgrounds("test", sizes["test_images"]),
-        ]
-        stored = self.version | sizes | {"data_range": settings["data_range"]}
-        stage = "restored" if self.restorer else "measured"
-        return self._step(stage, self.condition.images, stored, backgrounds=shards, restorer=self.restorer)
+        task = self.condition.task_settings
+        counts: dict[Split, int] = {
+            "train": 0 if self.repeat else task.stored_training_images,
+            "validation": task.validation_images,
+            "test": task.test_images,
+        }
+        shards = [shard for split, count in counts.items() for shard in self.backgrounds(split, count)]
+        return self._images_step({"counts": counts}, shards)
 
     def linear_observers(self, names: list[str]) -> Step:
-        """One step fits them all, because they share their moments."""
-        settings = self.condition.settings
-        training = settings["linear_training"]
-        observers = {name: with_files(settings["observers"][name], "observer") for name in sorted(names)}
-        return self._observer_step(
-            "linear_observers",
-            f"{', '.join(observers)} on {self.condition.images}",
-            {"observers": observers, "training": training},
-            max(training["images"], training["twins"]),
-        )
+        """One step fits them all, in one pass over the images."""
+        training = self.condition.config.linear_training
+        settings = {"observers": {name: self.condition.observers[name] for name in sorted(names)}, "training": training}
+        title = f"{', '.join(sorted(names))} on {self.condition.images}"
+        return self._observer_step("linear_observers", title, settings, max(training.images, training.twins))
 
     def network_observer(self, start: Step | None) -> Step:
-        condition = self.condition
-        network = condition.observers[condition.observer] | {"mixed_precision": condition.settings["mixed_precision"]}
-        name = f"{condition.observer} on {condition.images}"
-        settings = {"network": network, "observer": condition.observer}
-        return self._observer_step("network_observers", name, settings, network["training"]["images"], start)
+        name = self.condition.observer
+        observer: Any = self._with_precision(self.condition.observers[name])
+        title, settings = f"{name} on {self.condition.images}", {"name": name, "observer": observer}
+        return self._observer_step("network_observers", title, settings, observer.training.images, start)
 
     def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> tuple[Step, str]:
         """The step that scores `column` on these images, and the name of that column in the step's file.
@@ -181,7 +165,7 @@ class Chain:
         if column not in others:
             name, step = columns[column]
             return step, name
-        settings = {"columns": [[each, name] for each, (name, _) in others.items()]}
+        settings = {"columns": {each: (name, step.name) for each, (name, step) in others.items()}}
         observers = [step for _, step in others.values()]
         return self._step("scores", self.condition.images, settings, images=self.images, observers=observers), column
 
@@ -190,7 +174,10 @@ class Chain:
 
     def validation_scores(self, observer: Step) -> Step:
         """Score the validation cases, from which the decision threshold is set."""
-        settings = {"columns": [[self.condition.observer] * 2], "split": "validation"}
+        settings = {
+            "columns": {self.condition.observer: (self.condition.observer, observer.name)},
+            "split": "validation",
+        }
         return self._step(
             "scores", f"{self.condition.images} validation", settings, images=self.images, observers=[observer]
         )
@@ -201,7 +188,38 @@ class Chain:
             changes[field] = {key: value for key, value in getattr(self.condition, field).items() if key not in names}
         return type(self)(replace(self.condition, **changes), self.repeat)
 
-    def _observer_step(self, stage: str, name: str, settings: Settings, images: int, start: Step | None = None) -> Step:
+    def _with_precision(self, component: Kind) -> Kind:
+        if isinstance(component, Network) and component.mixed_precision is None:
+            return component.replace(mixed_precision=self.condition.config.mixed_precision)
+        return component
+
+    def _shard(self, slug: str, title: str, first_chunk: int, settings: dict[str, Any]) -> Step:
+        settings = settings | {
+            "background": self.task.background,
+            "seed": self.simulation.seed,
+            "first_chunk": first_chunk,
+        }
+        return Step("backgrounds", self.FUNCTIONS["backgrounds"], slug, title, settings, {}, self.on_gpu)
+
+    def _training_shards(self, training: Any) -> list[Step]:
+        """A restorer that is not trained is still tried on one chunk."""
+        images, held_out = (training.images, training.validation_images) if training else (CHUNK, 0)
+        return self.backgrounds("train", images) + self.backgrounds("validation", held_out)
+
+    def _images_step(self, settings: dict[str, Any], shards: list[Step]) -> Step:
+        condition, stage = self.condition, "restored" if self.restorer else "measured"
+        fidelity = {
+            "fidelity_images": condition.task_settings.fidelity_images,
+            "data_range": condition.config.data_range,
+        }
+        settings = self.version | settings | fidelity
+        return self._step(
+            stage, condition.images, settings, backgrounds=shards, hr=self.reference, restorer=self.restorer
+        )
+
+    def _observer_step(
+        self, stage: str, name: str, settings: dict[str, Any], images: int, start: Step | None = None
+    ) -> Step:
         shards = self.backgrounds("train", images)
         return self._step(
             stage,
@@ -213,7 +231,7 @@ class Chain:
             start=start,
         )
 
-    def _step(self, stage: str, name: str, settings: Settings, **inputs: Step | list[Step] | None) -> Step:
+    def _step(self, stage: str, name: str, settings: dict[str, Any], **inputs: Step | list[Step] | None) -> Step:
         condition = self.condition
         variables = condition.variables if stage == "network_observers" else condition.image_variables
         title = describe(name, variables, self.repeat)

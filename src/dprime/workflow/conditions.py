@@ -1,20 +1,23 @@
 """A study's design, spelled out as its conditions."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from dprime.core.messages import nearest, not_among
-from dprime.core.nested import leaves, look_up, merged, nested
+from dprime.core.nested import leaves, look_up, merged, nested, with_value
+from dprime.core.observer import Observer
+from dprime.core.task import Background
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
+from dprime.observers.networks import NetworkObserver
 from dprime.report.variables import VARIABLES
-from dprime.workflow.adjustments import adjusted
+from dprime.workflow.adjustments import adjusted, background_key
 from dprime.workflow.config.load import validated
 from dprime.workflow.config.schema import Config
-from dprime.workflow.receptive_fields import reach
 
 MEASURED = ("hr", "lr", "lr_wide")
 UNSHIFTED = "as_trained"
@@ -31,45 +34,55 @@ class Condition:
     observer: str
     variables: dict[str, Any]  # those that bear on it
     image_variables: dict[str, Any]  # those of them that bear on its images
-    settings: Settings  # the whole config, with this condition's values in place
-    unshifted: Settings  # the same as its restorer is trained
+    config: Config  # with this condition's values in place
+    unshifted: Config  # the same as its restorer is trained
+
+    @property
+    def task_settings(self) -> Any:
+        """Its entry under `tasks`: a `DetectionTask` or a `SearchTask`."""
+        return self.config.tasks[self.task]
 
     @property
     def is_search(self) -> bool:
-        return observer_group(self.settings, self.task) == "search_observers"
+        return self.task_settings.kind == "search"
 
     @property
-    def observers(self) -> Settings:
-        return self.settings[observer_group(self.settings, self.task)]
+    def background(self) -> Background:
+        return look_up(self.config, background_key(self.config, self.task))
+
+    @property
+    def observers(self) -> dict[str, Observer]:
+        return look_up(self.config, observer_group(self.config, self.task))
 
     @property
     def linear_observer(self) -> str | None:
-        """The linear observer that it needs: its own, or the one that its network starts from."""
-        return _linear_observer(self.observers, self.observer)
+        """The linear observer that it needs: itself, or the one that its network starts from."""
+        return linear_observer(self.observers, self.observer)
 
 
-def observer_group(settings: Settings, task: str) -> str:
+def observer_group(config: Config, task: str) -> str:
     """The top-level key under which a task's observers are defined."""
-    return "search_observers" if settings["tasks"][task]["kind"] == "search" else "observers"
+    return "search_observers" if config.tasks[task].kind == "search" else "observers"
 
 
-def _linear_observer(observers: Settings, name: str) -> str | None:
-    return observers[name].get("start") if "training" in observers[name] else name
+def linear_observer(observers: Mapping[str, Observer], name: str) -> str | None:
+    return getattr(observers[name], "start", None) if isinstance(observers[name], NetworkObserver) else name
 
 
-def study_settings(config: Config, study: str) -> Settings:
-    """The config as `study` sees it, before its variables take their values."""
+def study_settings(config: Config, study: str) -> Config:
+    """The settings as `study` sees them, before its variables take their values."""
     if "device" in config.designs[study].settings:
         raise DprimeError(f"In 'designs.{study}.settings': 'device' is for the whole run. Set it at the top level.")
     base = merged(config.model_dump(mode="json"), config.designs[study].settings)
-    return validated(base, f"In 'designs.{study}.settings': ").model_dump(mode="json")
+    return validated(base, f"In 'designs.{study}.settings': ")
 
 
 def conditions(config: Config, study: str) -> list[Condition]:
     if study not in config.designs:
         raise DprimeError(not_among("studies", study, config.designs))
-    design, base = config.designs[study], study_settings(config, study)
-    _check_names(config, study, base)
+    design, settings = config.designs[study], study_settings(config, study)
+    _check_names(settings, study)
+    base = settings.model_dump(mode="json")
     keys = {variable: _key(variable, config, study, base) for variable in design.vary}
     sizes = [design.images, design.observers, [UNSHIFTED, *design.shifts], *design.vary.values()]
     if (count := math.prod(map(len, sizes)) * base["repeats"]) > MOST_CONDITIONS:
@@ -77,19 +90,19 @@ def conditions(config: Config, study: str) -> list[Condition]:
             f"'designs.{study}' has {count:,} conditions, repeats counted. The limit is {MOST_CONDITIONS:,}."
         )
 
-    def settled(settings: Settings, part: str) -> Settings:
-        return adjusted(validated(settings, f"In 'designs.{study}.{part}': ").model_dump(mode="json"), study)
+    def settled(changed: Mapping[str, Any], part: str) -> Config:
+        return adjusted(validated(changed, f"In 'designs.{study}.{part}': "), study)
 
     found: dict[tuple[Any, ...], Condition] = {}
     for values in product(*design.vary.values()):
         varied = merged(base, *map(nested, keys.values(), values))
         unshifted = settled(varied, "vary")
-        checked = {variable: _plain(look_up(unshifted, key)) for variable, key in keys.items()}
+        checked = {variable: _plain(to_jsonable_python(look_up(unshifted, key))) for variable, key in keys.items()}
         shifted = {name: settled(merged(varied, shift), f"shifts.{name}") for name, shift in design.shifts.items()}
         for (shift, settings), images, observer in product(
             [(UNSHIFTED, unshifted), *shifted.items()], design.images, design.observers
         ):
-            if images == "lr_wide" and settings["observers_trained_on"] == "hr":  # whose crop is another
+            if images == "lr_wide" and settings.observers_trained_on == "hr":  # whose crop is another
                 continue
             image_variables, variables = (
                 ({"shift": shift} if shifted else {})
@@ -101,12 +114,12 @@ def conditions(config: Config, study: str) -> list[Condition]:
     return [_widened(each, found.values()) if each.images == "lr_wide" else each for each in found.values()]
 
 
-def _bearing(settings: Settings, task: str, images: str, observer: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _bearing(config: Config, task: str, images: str, observer: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """How the keys start that bear on a version's images, and those that bear on an observer's result on them."""
     of_images = ["seed.", "data_range.", "mixed_precision.", "background.", f"tasks.{task}.", f"restorers.{images}."]
-    group = observer_group(settings, task)
-    of_observer = [f"{group}.{observer}.", *["observers_trained_on."] * (images != "hr")]
-    if start := _linear_observer(settings[group], observer):
+    group = observer_group(config, task)
+    of_observer = [f"{group}.{observer}."] if images == "hr" else [f"{group}.{observer}.", "observers_trained_on."]
+    if start := linear_observer(look_up(config, group), observer):
         of_observer += [f"{group}.{start}.", "linear_training."]
     return tuple(of_images), (*of_images, *of_observer)
 
@@ -114,11 +127,11 @@ def _bearing(settings: Settings, task: str, images: str, observer: str) -> tuple
 def _widened(condition: Condition, others: Iterable[Condition]) -> Condition:
     if condition.is_search:
         raise DprimeError(f"In '{condition.study}', 'lr_wide' has no meaning: in search, observers see whole images.")
-    task, key = condition.settings["tasks"][condition.task], f"tasks.{condition.task}.crop"
-    restorers = [each.settings["restorers"][each.images] for each in others if each.images not in MEASURED]
-    widest = max((reach(each, task["degradation"]["downsampling"]) for each in restorers), default=0)
-    crop = min(task["crop"] + 2 * widest, condition.settings["background"]["size"])
-    return replace(condition, settings=merged(condition.settings, nested(key, crop)))
+    task = condition.task_settings
+    restorers = [each.config.restorers[each.images] for each in others if each.images not in MEASURED]
+    widest = max((each.receptive_field(task.degradation) for each in restorers), default=0)
+    crop = min(task.crop + 2 * widest, condition.background.size)
+    return replace(condition, config=with_value(condition.config, f"tasks.{condition.task}.crop", crop))
 
 
 def _plain(value: Any) -> Any:
@@ -126,7 +139,7 @@ def _plain(value: Any) -> Any:
     return (value[0] if len(value) == 1 else " ".join(map(str, value))) if isinstance(value, list) else value
 
 
-def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
+def _key(variable: str, config: Config, study: str, settings: Mapping[str, Any]) -> str:
     key = VARIABLES[variable].format(task=config.designs[study].task) if variable in VARIABLES else variable
     fixed = ("designs.", "jobs.", "preset", "device", "studies", "repeats", "margin", "false_alarm_rate")
     valid = [name for name, _ in leaves(settings) if not name.startswith(fixed)]
@@ -136,20 +149,25 @@ def _key(variable: str, config: Config, study: str, settings: Settings) -> str:
     return key
 
 
-def _check_names(config: Config, study: str, settings: Settings) -> None:
+def _check_names(config: Config, study: str) -> None:
     design = config.designs[study]
-    if design.task not in settings["tasks"]:
-        raise DprimeError(not_among(f"designs.{study}.task", design.task, settings["tasks"]))
-    observers = settings[observer_group(settings, design.task)]
-    if reserved := {*MEASURED} & {*settings["restorers"]} | {"label", "case", "case_id", "id", "index"} & {*observers}:
+    if design.task not in config.tasks:
+        raise DprimeError(not_among(f"designs.{study}.task", design.task, config.tasks))
+    observers = look_up(config, observer_group(config, design.task))
+    if reserved := {*MEASURED} & {*config.restorers} | {"label", "case", "case_id", "id", "index"} & {*observers}:
         raise DprimeError(f"The name '{min(reserved)}' is reserved: a restorer or observer needs another.")
+    changed = [*design.vary, *(key for shift in design.shifts.values() for key in shift)]
+    if (used := background_key(config, design.task)) != "background" and any(
+        key.startswith("background") for key in changed
+    ):
+        raise DprimeError(f"'designs.{study}' changes the top-level background, but its task has '{used}'.")
     for name, shift in design.shifts.items():
         if name == UNSHIFTED or not shift or shift.keys() - {"tasks", "background"}:
             raise DprimeError(
                 f"'designs.{study}.shifts.{name}' must change 'tasks' or 'background', and not be named {UNSHIFTED}."
             )
     for key, names, valid in (
-        ("images", design.images, [*MEASURED, *settings["restorers"]]),
+        ("images", design.images, [*MEASURED, *config.restorers]),
         ("observers", design.observers, observers),
     ):
         for name in names:

@@ -1,6 +1,9 @@
 """How much disk space a step takes, counted from the sizes of its arrays."""
 
-from dprime.io.records import Settings
+import math
+
+from dprime.core.task import Background
+from dprime.objects.field_background import as_fields
 from dprime.workflow.steps import Step
 
 FLOAT_BYTES = 4
@@ -11,22 +14,21 @@ SEARCH_PICTURES = 6  # whole images that a version of a search task keeps, and s
 
 def disk_bytes(step: Step) -> int:
     settings = step.settings
-    if settings.get("network", {}).get("kind") == "mask_rcnn":
+    if getattr(settings.get("observer"), "kind", None) == "mask_rcnn":
         return MASK_RCNN_BYTES
-    if step.stage == "backgrounds":
+    if step.function == "backgrounds:draw_backgrounds":
+        floats = settings["images"] * settings["background"].size ** 2
+    elif step.function == "search_images:draw_fields":
         floats = settings["images"] * _area(settings["background"])
     elif step.function == "images:store_images":
-        images = sum(settings[f"{split}_images"] for split in ("stored_training", "validation", "test"))
-        floats = images * settings["crop"] ** 2
+        floats = sum(settings["counts"].values()) * settings["crop"] ** 2
     elif step.function in ("search_images:measure_version", "search_scores:score_search"):
-        floats = SEARCH_PICTURES * _area(settings["task"]["background"])
+        floats = SEARCH_PICTURES * _area(settings["simulation"].task.background)
     else:
         floats = 0
     return SMALL_FILES + FLOAT_BYTES * floats
 
 
-def _area(background: Settings) -> int:
-    """The pixels of an image. 0 for a user's slices and volumes, whose size only their files tell."""
-    if "size" in background:
-        return background["size"] ** 2
-    return background.get("height", 0) * background.get("width", 0)
+def _area(background: Background) -> int:
+    """The pixels of a field. A user's slices count for next to nothing, since only their files tell their size."""
+    return math.prod(as_fields(background).sides)

@@ -1,22 +1,23 @@
 """A hash of the code that a job runs, so that changed science reruns it and reworded comments and errors do not."""
 
 import ast
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from dprime.core.digest import digest
-from dprime.core.registry import KINDS
+from dprime.core.digest import digest, syntax_as_data
 from dprime.paths import PACKAGE
 
-# These cannot change a result. Of the registry, only the kinds that a job's settings name count.
+# These cannot change a result. Of the lists of kinds, only the components that a job's settings hold count.
 INERT = (
     "dprime.errors",
+    "dprime.core.messages",
     "dprime.core.progress",
-    "dprime.core.registry",
+    "dprime.restorers.from_python",
     "dprime.training.checkpoints",
 )
+WORDS = ("describe", "caveats")  # how the names start of methods that only say what a component is
 
 
 def fingerprint(modules: Iterable[str], *, templates: bool = False) -> str:
@@ -24,7 +25,7 @@ def fingerprint(modules: Iterable[str], *, templates: bool = False) -> str:
     seen: dict[str, str] = {}
     pending = list(modules)
     while pending:
-        if (module := pending.pop()) not in seen and module not in INERT:
+        if (module := pending.pop()) not in seen and module not in INERT and not module.endswith(".kinds"):
             seen[module], imports = _read(module)
             pending += imports
     if templates:
@@ -32,19 +33,9 @@ def fingerprint(modules: Iterable[str], *, templates: bool = False) -> str:
     return digest(seen)
 
 
-def modules_named(settings: Any) -> Iterator[str]:
-    """The modules of the components, and of the figure, that `settings` name."""
-    if isinstance(settings, dict):
-        if "draw" in settings:
-            yield settings["draw"].partition(":")[0]
-            settings = settings["task"]
-        if settings.get("kind") in KINDS:
-            yield KINDS[settings["kind"]].partition(":")[0]
-        for value in settings.values():
-            yield from modules_named(value)
-
-
 def _file(module: str) -> Path:
+    if not module.startswith("dprime."):  # a kind of component that a user has registered
+        return Path(str(sys.modules[module].__file__))
     return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 
 
@@ -59,14 +50,14 @@ def _read(module: str) -> tuple[str, list[str]]:
             names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Raise):  # the words of an error change no result
             node.exc = node.cause = None
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-            node.body = node.body[1:]
-    return digest(plain(tree)), [name for name in names if name.startswith("dprime.") and _file(name).is_file()]
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [each for each in node.body if not _is_words(each)]
+    return digest(syntax_as_data(tree)), [
+        name for name in names if name.startswith("dprime.") and _file(name).is_file()
+    ]
 
 
-def plain(node: Any) -> Any:
-    """A syntax tree as data. Its text, from `ast.dump` or `ast.unparse`, varies with Python's version."""
-    if isinstance(node, ast.AST):
-        fields = {name: plain(value) for name, value in ast.iter_fields(node) if value is not None and value != []}
-        return [type(node).__name__, fields]
-    return [plain(each) for each in node] if isinstance(node, list) else repr(node)
+def _is_words(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        return node.name.startswith(WORDS)
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)  # a docstring

@@ -1,103 +1,142 @@
 """Settings that are each valid, but impossible together."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from dprime.core.chunks import SPLITS
 from dprime.core.messages import not_among
 from dprime.core.nested import look_up
+from dprime.core.observer import Observer
 from dprime.errors import DprimeError
+from dprime.io.locations import SIGNALS
+from dprime.objects.breast_slices import BreastSlices
+from dprime.objects.field_background import as_fields
+from dprime.objects.user_slices import UserSlices
+from dprime.observers.channelised import Channelised, FewOutputs
+from dprime.observers.linear import LARGEST_AREA, LinearObserver
+from dprime.observers.networks import NetworkObserver, ResNet
+from dprime.observers.scanning import ScanningCHO
+from dprime.observers.search_networks import MaskRCNN, TrainedToSearch
+from dprime.restorers.user_restorers import Declared, ExternalRestorer
+from dprime.workflow.adjustments import background_key
 from dprime.workflow.conditions import MEASURED, Condition
+from dprime.workflow.config.tasks import DetectionTask, SearchTask
 
-LARGEST_LINEAR_CROP = 128  # its covariance takes 2 GB in float64
+SIZES = range(16, 513)  # of a background in which the signal's place is known
+
+
+def check_limits(condition: Condition) -> None:
+    task = f"tasks.{condition.task}"
+    _at_most(condition, f"{task}.fidelity_images", f"{task}.test_images")
+    if condition.is_search:
+        _check_search(condition, condition.task_settings)
+    else:
+        _check_detection(condition, condition.task_settings)
+    if condition.images not in MEASURED:
+        _check_restorer(condition)
 
 
 def _refusal(condition: Condition, key: str, reason: str) -> DprimeError:
-    value = look_up(condition.settings, key)
+    value = look_up(condition.config, key)
     return DprimeError(f"In the study '{condition.study}', '{key}' cannot be {value}: {reason}.")
 
 
 def _at_most(condition: Condition, key: str, limit: str) -> None:
-    if (look_up(condition.settings, key) or 0) > (most := look_up(condition.settings, limit)):
+    if (look_up(condition.config, key) or 0) > (most := look_up(condition.config, limit)):
         raise _refusal(condition, key, f"the most is {most}, set by '{limit}'")
 
 
 def _check_restorer(condition: Condition) -> None:
-    key, refuse = f"restorers.{condition.images}", partial(_refusal, condition)
-    restorer, degradation = look_up(condition.settings, key), f"tasks.{condition.task}.degradation"
-    factor = look_up(condition.settings, degradation)["downsampling"]
-    if restorer.get("scale", 1) not in (1, factor):
-        raise refuse(
-            f"{key}.scale", f"the lr images are {factor} times smaller, as set by '{degradation}.downsampling'"
-        )
-    if ((restorer.get("training") or {}).get("patch") or 0) % restorer.get("scale", 1):
-        raise refuse(f"{key}.training.patch", f"it must be a multiple of the scale, {restorer['scale']}")
-    if stage := restorer.get("detection"):
+    key, task, refuse = f"restorers.{condition.images}", f"tasks.{condition.task}", partial(_refusal, condition)
+    restorer, grid = condition.config.restorers[condition.images], condition.task_settings.degradation.grid
+    training = getattr(restorer, "training", None)
+    if isinstance(restorer, Declared):
+        if restorer.scale not in (1, grid):
+            raise refuse(f"{key}.scale", f"the lr images are {grid} times smaller, as set by '{task}.degradation'")
+        if training and (training.patch or 0) % restorer.scale:
+            raise refuse(f"{key}.training.patch", f"it must be a multiple of the scale, {restorer.scale}")
+    if training and not condition.is_search:
+        _at_most(condition, f"{key}.training.patch", f"{background_key(condition.config, condition.task)}.size")
+        _at_most(condition, f"{key}.training.validation_images", f"{task}.validation_images")
+    if stage := getattr(restorer, "detection", None):
         if condition.is_search:
             raise refuse(f"{key}.detection.weight", "the detection loss needs a signal in a known place")
-        channelised = [name for name, each in condition.observers.items() if each["kind"].endswith("_cho")]
-        if stage["observer"] not in channelised:
-            raise DprimeError(not_among(f"{key}.detection.observer", stage["observer"], channelised))
-        _at_most(condition, f"{key}.detection.validation_images", f"tasks.{condition.task}.validation_images")
-    if restorer["kind"] == "external" and condition.is_search:
+        usable = [
+            name
+            for name, each in condition.observers.items()
+            if isinstance(each, Channelised) and each.kind.endswith("_cho")
+        ]
+        if stage.observer not in usable:
+            raise DprimeError(not_among(f"{key}.detection.observer", stage.observer, usable))
+        _at_most(condition, f"{key}.detection.validation_images", f"{task}.validation_images")
+    if isinstance(restorer, ExternalRestorer) and condition.is_search:
         raise refuse(f"{key}.kind", "search restores its images afresh at each amplitude, so the model must run here")
-    if restorer["kind"] == "external" and condition.settings["repeats"] > 1:
+    if isinstance(restorer, ExternalRestorer) and condition.config.repeats > 1:
         raise refuse("repeats", f"'{condition.images}' is external, and has one training set")
 
 
-def check_search_limits(condition: Condition) -> None:
+def _check_search(condition: Condition, task: SearchTask) -> None:
     key, name = f"tasks.{condition.task}", f"search_observers.{condition.observer}"
-    task, observer = look_up(condition.settings, key), look_up(condition.settings, name)
-    background, refuse = task["background"], partial(_refusal, condition)
-    _at_most(condition, f"{key}.fidelity_images", f"{key}.test_images")
-    if condition.images not in MEASURED:
-        _check_restorer(condition)
-    in_noise = background["kind"] == "power_law"
-    for lesion in task["lesions"]:
-        if (task["lesions"][lesion]["shape"] == "sphere") == in_noise:
-            raise refuse(
-                f"{key}.lesions.{lesion}.shape", "it must be disc or gaussian in noise, and sphere in a breast"
-            )
-    sides = [background[side] for side in ("height", "width") if side in background]
-    if any(2 * task["margin"] >= side for side in sides):
-        raise refuse(f"{key}.margin", f"it must be under half of the images' {min(sides)} pixels")
-    sizes = [*sides, task["template_size"], observer.get("training", {}).get("patch") or 0]
-    if any(size % task["degradation"]["downsampling"] for size in sizes):
+    refuse = partial(_refusal, condition)
+    background, observer = as_fields(condition.background), condition.observers[condition.observer]
+    for kind, lesion in task.lesions:
+        if task.signal in (kind, "either") and (lesion.shape == "sphere") != background.is_stored:
+            raise refuse(f"{key}.lesions.{kind}.shape", "it must be sphere in a breast, and else disc or gaussian")
+    if any(2 * task.margin >= side for side in background.sides):
+        raise refuse(f"{key}.margin", f"it must be under half of the images' {min(background.sides)} pixels")
+    patch = observer.training.patch or 0 if isinstance(observer, TrainedToSearch) else 0
+    if any(size % task.degradation.grid for size in (*background.sides, task.template_size, patch)):
         raise refuse(f"{key}.degradation.downsampling", "it must divide the sides of the images, templates and patches")
-    if background["kind"] == "breast_phantom" and task["test_images"] <= background["slices"]:
-        raise refuse(f"{key}.test_images", f"an interval needs two phantoms, of {background['slices']} slices each")
-    if "training" in condition.observers["cho"]:
+    if isinstance(background, BreastSlices) and task.test_images <= background.slices:
+        raise refuse(f"{key}.test_images", f"an interval needs two phantoms, of {background.slices} slices each")
+    if isinstance(background, UserSlices):
+        _check_slices(background, [kind for kind, _ in task.lesions if task.signal in (kind, "either")])
+    if isinstance(condition.observers["cho"], NetworkObserver):
         raise refuse("search_observers.cho.kind", "it sets lesions' contrasts, so it must be a scanning observer")
-    if max(observer.get("frequencies", [0])) > task["pixels_per_degree"] / 2:
-        raise refuse(f"{name}.frequencies", f"the most that pixels can show is {task['pixels_per_degree'] / 2:g}")
-    if observer.get("backbone", "").endswith(".safetensors") and not Path(observer["backbone"]).is_file():
+    if isinstance(observer, ScanningCHO) and max(observer.frequencies) > task.pixels_per_degree / 2:
+        raise refuse(f"{name}.frequencies", f"the most that pixels can show is {task.pixels_per_degree / 2:g}")
+    if (
+        isinstance(observer, MaskRCNN)
+        and observer.backbone.endswith(".safetensors")
+        and not Path(observer.backbone).is_file()
+    ):
         raise refuse(f"{name}.backbone", "there is no such file")
 
 
-def check_limits(condition: Condition) -> None:
-    settings, task = condition.settings, f"tasks.{condition.task}"
-    refuse, at_most = partial(_refusal, condition), partial(_at_most, condition)
-    at_most(f"{task}.crop", "background.size")
-    at_most(f"{task}.fidelity_images", f"{task}.test_images")
-    if "length" in look_up(settings, f"{task}.signal"):
-        at_most(f"{task}.signal.length", f"{task}.crop")
-    if settings["background"]["size"] % look_up(settings, f"{task}.degradation.downsampling"):
-        raise refuse(
-            f"{task}.degradation.downsampling", f"it must divide 'background.size', {settings['background']['size']}"
-        )
-    if condition.images not in MEASURED:
-        _check_restorer(condition)
-    if settings["restorers"].get(condition.images, {}).get("training"):
-        training = f"restorers.{condition.images}.training"
-        at_most(f"{training}.patch", "background.size")
-        at_most(f"{training}.validation_images", f"{task}.validation_images")
-    observer = settings["observers"][condition.observer]
-    if "training" in observer:
-        at_most(f"observers.{condition.observer}.training.validation_images", f"{task}.validation_images")
-        if observer["start"] is None:
-            return
-        linear = [name for name, each in settings["observers"].items() if not {"training", "source"} & {*each}]
-        if observer["start"] not in linear:
-            raise DprimeError(not_among(f"observers.{condition.observer}.start", observer["start"], linear))
-    at_most("linear_training.validation_images", f"{task}.validation_images")
-    if look_up(settings, f"{task}.crop") > LARGEST_LINEAR_CROP:
-        raise refuse(f"{task}.crop", f"the most for a linear observer is {LARGEST_LINEAR_CROP}")
+def _check_slices(background: UserSlices, lesions: list[str]) -> None:
+    for split in SPLITS:
+        for name in ("none", *lesions):
+            count = sum(each.split == split and each.lesion[0] == SIGNALS[name] for each in background.slices)
+            if count < 2:
+                raise DprimeError(
+                    f"{background.table}: the {split} split has {count} slices with the signal '{name}', and needs 2 "
+                    "or more."
+                )
+
+
+def _check_detection(condition: Condition, task: DetectionTask) -> None:
+    key, background = f"tasks.{condition.task}", background_key(condition.config, condition.task)
+    refuse, at_most, size = partial(_refusal, condition), partial(_at_most, condition), condition.background.size
+    if isinstance(condition.background, UserSlices):
+        raise refuse(f"{background}.kind", "slices with real lesions are for a search. Use the kind 'images'")
+    if size not in SIZES:
+        raise refuse(f"{background}.size", f"it must be from {SIZES[0]} to {SIZES[-1]}")
+    at_most(f"{key}.crop", f"{background}.size")
+    if hasattr(task.signal, "length"):
+        at_most(f"{key}.signal.length", f"{key}.crop")
+    if size % task.degradation.grid:
+        raise refuse(f"{key}.degradation.downsampling", f"it must divide '{background}.size', {size}")
+    if isinstance(condition.observers[condition.observer], ResNet):
+        at_most(f"observers.{condition.observer}.training.validation_images", f"{key}.validation_images")
+        check_start(condition.observers, condition.observer)
+    if name := condition.linear_observer:
+        at_most("linear_training.validation_images", f"{key}.validation_images")
+        if task.crop**2 > LARGEST_AREA and not isinstance(condition.observers[name], FewOutputs):
+            raise refuse(f"{key}.crop", "the most for a Hotelling observer is 128")
+
+
+def check_start(observers: Mapping[str, Observer], name: str) -> None:
+    usable = [key for key, each in observers.items() if isinstance(each, LinearObserver) and each.weighs_pixels]
+    if (start := getattr(observers[name], "start", None)) not in (None, *usable):
+        raise DprimeError(not_among(f"observers.{name}.start", start, usable))

@@ -59,10 +59,6 @@ class Plan:
             function=f"dprime.workflow.jobs.{step.function}",
             settings=step.settings,
             folder=self.folder(step),
-            inputs={
-                role: [self.folder(each) for each in steps] if isinstance(steps, list) else self.folder(steps)
-                for role, steps in step.inputs.items()
-            },
             modules=step.modules,
             code=step.code,
             planned_at=self.planned_at,
@@ -70,6 +66,13 @@ class Plan:
             on_gpu=step.on_gpu,
             jobs_per_gpu=self.config.jobs.per_gpu,
         )
+
+    def inputs(self, name: str) -> dict[str, Path | list[Path]]:
+        """The folders that a step reads, by their role. Its rule declares the same ones."""
+        return {
+            role: [Path(self.folder(each)) for each in steps] if isinstance(steps, list) else Path(self.folder(steps))
+            for role, steps in self.step(name).inputs.items()
+        }
 
     def images_of(self, study: str, images: str, **variables: Any) -> str:
         """The store of one version of a study's images. `variables` choose among several, as `signal_length=7`."""
@@ -125,6 +128,9 @@ def _figure_steps(name: str, study: Study) -> dict[str, Step]:
     for group in groups.values():
         settings = {"study": name, "figures": {figure: drawing.settings for figure, drawing in group.items()}}
         results = next(iter(group.values())).inputs
-        step = Step("figures", "figures:draw_figures", name, ", ".join(group), settings, {"results": results})
+        code = [drawing.settings["draw"].partition(":")[0] for drawing in group.values()]
+        step = Step(
+            "figures", "figures:draw_figures", name, ", ".join(group), settings, {"results": results}, False, code
+        )
         steps |= dict.fromkeys(group, step)
     return steps

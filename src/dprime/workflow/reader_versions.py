@@ -7,9 +7,10 @@ from typing import Any
 
 from dprime.core.messages import not_among
 from dprime.errors import DprimeError
-from dprime.humans.sources import Source, open_source
+from dprime.humans.sources import Source
 from dprime.io.records import Settings
 from dprime.workflow.chain import describe
+from dprime.workflow.jobs.reader_images import open_source
 from dprime.workflow.layout import is_written
 from dprime.workflow.plan import Plan
 from dprime.workflow.readings import versions_of
@@ -54,8 +55,8 @@ def chosen_versions(
         raise DprimeError(f"Readers have one task at a time, and {study} has several. Add one of: {'; '.join(choices)}")
     named = []
     for about, step in tasks.popitem()[1]:
-        own = {key: value for key, value in about["variables"].items() if key not in shared[0]}
-        named.append((about | {"name": describe(about["images"], own)}, step))
+        differing = {key: value for key, value in about["variables"].items() if key not in shared[0]}
+        named.append((about | {"name": describe(about["images"], differing)}, step))
     return shared[0], named
 
 
@@ -69,7 +70,7 @@ def open_version(plan: Plan, about: Settings, step: Step) -> Source:
             )
         return Path(path)
 
-    source = open_source(step.settings, **{key: folder(before) for key, before in step.inputs.items()})
+    source = open_source(**step.settings, **{key: folder(before) for key, before in step.inputs.items()})
     if not source.is_as_scored():
         raise DprimeError(
             f"The {about['name']} images come out otherwise here than in the run, as they do on another kind of "

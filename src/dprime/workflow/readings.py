@@ -26,10 +26,12 @@ def with_readers(study: Study, preset: str) -> Study:
     readings, checks = _readings(preset, old)
     if not readings:
         return study
-    settings = old.settings | {"readings": readings}
-    if "rows" in settings:
-        tables = replace(old, settings=settings, inputs={"results": [*old.upstream(), *checks]})
-    else:  # a user's own images are not read again for each new reader
+    if "rows" in old.settings:
+        tables = replace(
+            old, settings=old.settings | {"readings": readings}, inputs={"results": [*old.upstream(), *checks]}
+        )
+    else:  # a user's images are not read again for each new reader
+        settings = {key: old.settings[key] for key in ("study", "images", "margin")} | {"readings": readings}
         inputs: dict[str, Step | list[Step]] = {"evaluated": old, "checks": checks}
         tables = replace(old, function="readings:add_readers", settings=settings, inputs=inputs)
     figures = {
@@ -46,7 +48,7 @@ def versions_of(tables: Step) -> list[Version]:
     """Of a study's images. Versions of one `task` share their cases, and `key` changes with all that makes them."""
     evaluated = tables.inputs.get("evaluated", tables)
     assert isinstance(evaluated, Step)
-    return list(_simulated(tables) if "rows" in tables.settings else _own(evaluated))
+    return list(_simulated(tables) if "rows" in tables.settings else _of_files(evaluated))
 
 
 def _simulated(tables: Step) -> Iterator[Version]:
@@ -55,22 +57,23 @@ def _simulated(tables: Step) -> Iterator[Version]:
     for name, row in {row["steps"]["images"]: row for row in rows}.items():
         images, settings = steps[name], {}
         inputs: dict[str, Step | list[Step]] = {"images": images}
-        if "lesions" in images.settings["task"]:
-            own = [each["steps"] for each in rows if each["steps"]["images"] == name]
-            widest = max((steps[each["scores"]] for each in own), key=lambda step: step.settings["test_images"])
+        simulation = images.settings["simulation"]
+        if simulation.task.anywhere:
+            reading = [each["steps"] for each in rows if each["steps"]["images"] == name]
+            widest = max((steps[each["scores"]] for each in reading), key=lambda step: step.settings["counts"]["test"])
             inputs = {key: value for key, value in widest.inputs.items() if key != "observer"}
-            degrees = [steps[each["observer"]].settings.get("pixels_per_degree") for each in own]
-            drawn = {key: value for key, value in widest.settings.items() if key not in ("observer", "column")}
+            degrees = [steps[each["observer"]].settings.get("pixels_per_degree") for each in reading]
+            drawn = {key: widest.settings[key] for key in ("simulation", "resolution", "counts")}
             settings["search"] = drawn | {"pixels_per_degree": next(filter(None, degrees), None)}
-        task = digest([images.settings.get(key) for key in ("task", "crop")])
+        task = digest([simulation, images.settings.get("crop")])
         yield _version(row["images"], row["image_variables"], task, name, settings, inputs)
 
 
-def _own(evaluated: Step) -> Iterator[Version]:
+def _of_files(evaluated: Step) -> Iterator[Version]:
     task, names = evaluated.settings["task"], evaluated.settings["images"]
-    for region, name in product(task["regions"], names):
-        settings = {"own": {"task": task, "region": region, "images": name, "first": names[0]}}
-        key = f"{region}.{name}.{digest([task, evaluated.settings['files']])}"
+    for region, name in product(task.regions, names):
+        settings = {"files": {"task": task, "region": region, "images": name, "first": names[0]}}
+        key = f"{region}.{name}.{digest([task, task.file_key])}"
         yield _version(name, {"region": region}, region, key, settings, {"images": evaluated})
 
 
@@ -94,17 +97,17 @@ def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
             continue
         if not (answers := {reader.name: digest(reader.answers) for reader in readers_of(shown) if reader.finished}):
             continue
-        own: Settings = {"folder": str(shown.folder), "identity": shown.identity}
+        frozen: Settings = {"folder": str(shown.folder), "identity": shown.identity}
         versions = []
         for number, version in enumerate(shown.versions):
             candidates = [
-                (about, replace(step, settings=step.settings | own | {"version": number}))
+                (about, replace(step, settings=step.settings | frozen | {"version": number}))
                 for about, step in versions_of(tables)
                 if _may_be(version, about)
             ]
             checks += [check for _, check in candidates]
             versions.append({check.name: about for about, check in candidates})
-        readings.append(own | {"answers": answers, "versions": versions})
+        readings.append(frozen | {"answers": answers, "versions": versions})
     return readings, checks
 
 

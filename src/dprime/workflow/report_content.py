@@ -10,9 +10,9 @@ from dprime.report.figures.catalogue import TABLES
 from dprime.workflow.conditions import observer_group, study_settings
 from dprime.workflow.config.load import load_config
 from dprime.workflow.config.schema import Config
-from dprime.workflow.file_studies import is_own_study
+from dprime.workflow.file_studies import is_file_study
+from dprime.workflow.methods import chain_of_study, design_sentences
 from dprime.workflow.plan import Plan
-from dprime.workflow.search_chain import table_of_slices
 
 TASK_SIZES = {
     "test_images": "Test images",
@@ -36,14 +36,13 @@ def report_content(plan: Plan) -> Settings:
     studies = []
     for name, study in plan.studies.items():
         ours, printed = dict(_sizes(config, name)), dict(_sizes(paper, name)) if name in paper.designs else {}
+        design, has_files = config.designs[name], is_file_study(config, name)
         studies.append(
             {
                 "name": name,
-                "notes": list(_notes(study_settings(config, name), name)),
-                "is_own": (is_own := is_own_study(config, name)),
-                "variables": ["region"] * is_own
-                + ["shift"] * bool(config.designs[name].shifts)
-                + list(config.designs[name].vary),
+                "has_files": has_files,
+                **({"notes": [], "folder": plan.folder(study.tables)} if has_files else _in_words(config, name)),
+                "variables": ["region"] if has_files else [*(["shift"] if design.shifts else []), *design.vary],
                 "figures": [
                     {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
                 ],
@@ -67,35 +66,19 @@ def report_content(plan: Plan) -> Settings:
     }
 
 
-def _notes(settings: Settings, study: str) -> Iterator[str]:
-    """What a reader must know about where a study's images and weights come from."""
-    design = settings["designs"][study]
-    task = settings["tasks"][design["task"]]
-    if task["kind"] == "images":
-        return
-    if task["kind"] == "detection":
-        if task["signal"]["kind"] == "calcifications" and not task["signal"]["file"]:
-            yield "The clusters are generated stand-ins for the paper's real ones."
-        return
-    if task["background"]["kind"] == "breast_phantom":
-        yield "The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."
-    if task["background"]["kind"] == "slices":
-        yield from table_of_slices(task["background"])[1]
-    if task["background"]["kind"] == "label_volume":
-        yield (
-            "All slices come from one volume, split into three bands that do not touch. Results and intervals are "
-            "for that volume's test band alone."
-        )
-    for name in design["observers"]:
-        if settings["search_observers"][name].get("backbone") == "random":
-            yield f"{name_of(name)} was trained from random weights, not from ImageNet's as in the paper."
+def _in_words(config: Config, study: str) -> dict[str, Any]:
+    """A simulated study's design, and what a reader must know about where its images and weights come from."""
+    chain = chain_of_study(config, study)
+    observers = [chain.condition.observers[name] for name in config.designs[study].observers]
+    notes = [note for each in (chain.task.background, chain.task.signal, *observers) for note in each.caveats()]
+    return {"notes": notes, "design": " ".join(design_sentences(chain)), "margin": chain.condition.config.margin}
 
 
 def _sizes(config: Config, study: str) -> Iterator[tuple[str, Any]]:
-    settings, design = study_settings(config, study), config.designs[study]
+    settings, design = study_settings(config, study).model_dump(mode="json"), config.designs[study]
     yield from ((name_of(variable), values) for variable, values in design.vary.items())
-    task, observers = settings["tasks"][design.task], observer_group(settings, design.task)
-    sizes = task | task.get("background", {})
+    task, observers = settings["tasks"][design.task], observer_group(study_settings(config, study), design.task)
+    sizes = task | (task.get("background") or {})
     yield from ((label, sizes[key]) for key, label in TASK_SIZES.items() if key in sizes)
     yield "Observers", [name_of(name) for name in design.observers]
     if observers == "observers" and any("training" not in settings[observers][name] for name in design.observers):

@@ -4,36 +4,36 @@ import os
 import resource
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from dprime.core.digest import digest
 from dprime.core.progress import logger
 from dprime.errors import DprimeError
 from dprime.io.locks import locked
 from dprime.io.manifest import verified, write_manifest
-from dprime.io.records import Settings
 from dprime.paths import PACKAGE
 from dprime.report.provenance import hardware
 from dprime.training.checkpoints import Checkpoints, checkpointing
 from dprime.workflow.fingerprint import fingerprint
 from dprime.workflow.gpu_slots import gpu_slot
 from dprime.workflow.layout import draft_of, is_written
+from dprime.workflow.logs import logged
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that a rule's script must know of its step. The fields are plain data, so that they can be `params`."""
+    """All that a rule's script must know of its step."""
 
     title: str
-    function: str  # module:function, which is called with the settings, a folder to write, and the inputs by name
-    settings: Settings
+    function: str  # module:function, which is called with a folder to write, and the settings and inputs by name
+    settings: dict[str, Any]
     folder: str
-    inputs: dict[str, str | list[str]]  # the folders of other steps
     modules: list[str]  # where its code starts
     code: str  # the fingerprint of that code
     planned_at: float
@@ -42,8 +42,30 @@ class Job:
     jobs_per_gpu: int
 
 
-def compute(job: Job) -> None:
+Inputs = Mapping[str, Path | list[Path] | None]  # the folders of other steps, by their role. Not every job has each
+
+
+def run_step(snakemake: Any, **inputs: Path | list[Path] | None) -> None:
+    """What a rule's script calls."""
+    job: Job = snakemake.params.job
+    if not job.on_gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    with logged(snakemake.log[0], job.title):
+        compute(job, inputs)
+
+
+def folders(outputs: Sequence[str]) -> list[Path]:
+    """Of the steps that wrote these outputs. A restorer's outputs are its files."""
+    return list(dict.fromkeys(path if path.is_dir() else path.parent for path in map(Path, outputs)))
+
+
+def one_folder(outputs: Sequence[str]) -> Path | None:
+    return next(iter(folders(outputs)), None)
+
+
+def compute(job: Job, inputs: Inputs) -> None:
     """Write the job's folder, whole or not at all."""
+    inputs = {role: paths for role, paths in inputs.items() if paths}
     folder, say_once = Path(job.folder), cache(logger.info)
     lock = folder.parents[1] / "locks" / f"{folder.stem}.lock"
     with locked(lock, lambda holder: say_once(f"waiting for {holder.partition(',')[0]}, which has this step")):
@@ -51,9 +73,9 @@ def compute(job: Job) -> None:
         if is_written(job.folder):
             return
         _check_code(job)
-        saved = _checkpoint_folder(job)
+        saved = _checkpoint_folder(job, _check_inputs(inputs))
         with _on_a_gpu(job.jobs_per_gpu) if job.on_gpu else nullcontext():
-            _write(job, folder, saved)
+            _write(job, inputs, saved)
         shutil.rmtree(saved)
 
 
@@ -63,13 +85,14 @@ def _check_code(job: Job) -> None:
         raise DprimeError("Its code has changed since the run began. Run again.")
 
 
-def _checkpoint_folder(job: Job) -> Path:
-    """Check the job's inputs, and drop any checkpoints that were made from other inputs.
+def _check_inputs(inputs: Inputs) -> str:
+    """Refuse any that is not as it was written. Gives a hash of them all."""
+    paths = [path for each in inputs.values() if each for path in (each if isinstance(each, list) else [each])]
+    return digest([verified(path).files for path in paths])
 
-    On a GPU, a step that is computed again may come out otherwise under the same name.
-    """
-    paths = [path for each in job.inputs.values() for path in ([each] if isinstance(each, str) else each)]
-    origin = digest([verified(Path(path)).files for path in paths])
+
+def _checkpoint_folder(job: Job, origin: str) -> Path:
+    """Without any checkpoints from other inputs. On a GPU, a step that is computed again may come out otherwise."""
     folder = Path(job.folder).parents[1] / "checkpoints" / Path(job.folder).stem
     if not (marker := folder / f"{origin}.inputs").exists():
         shutil.rmtree(folder, ignore_errors=True)
@@ -78,9 +101,8 @@ def _checkpoint_folder(job: Job) -> Path:
     return folder
 
 
-def _write(job: Job, folder: Path, saved: Path) -> None:
-    inputs = {key: Path(each) if isinstance(each, str) else [*map(Path, each)] for key, each in job.inputs.items()}
-    draft = draft_of(folder)
+def _write(job: Job, inputs: Inputs, saved: Path) -> None:
+    draft = draft_of(folder := Path(job.folder))
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     function = resolve_name(job.function)  # first: importing is not part of the step's time
@@ -88,7 +110,7 @@ def _write(job: Job, folder: Path, saved: Path) -> None:
     checkpoints = Checkpoints(saved)
     try:
         with checkpointing(checkpoints), cores():
-            function(job.settings, draft, **inputs)
+            function(draft, **job.settings, **inputs)
         write_manifest(draft, seconds=checkpoints.seconds, peak_mb=_peak_mb(), hardware=hardware())
         if folder.exists():  # Snakemake makes the folder of an output that is a file
             for file in list(draft.iterdir()):

@@ -1,33 +1,18 @@
 """The steps behind a condition of a search task: the same stages, with what differs in search."""
 
-from collections import Counter
 from dataclasses import replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, ClassVar
 
 from dprime.core.chunks import SPLITS, Split
-from dprime.errors import DprimeError
-from dprime.io.columns import Columns
-from dprime.io.locations import SIGNALS, Slice, read_locations
-from dprime.io.records import Settings
+from dprime.core.task import Task
+from dprime.objects.field_background import as_fields
+from dprime.objects.lesions import Lesions, lesions_of
 from dprime.workflow.chain import Chain
-from dprime.workflow.inputs import stamp
+from dprime.workflow.config.tasks import SearchTask
 from dprime.workflow.steps import Step
 
 EXPOSURES_PER_SHARD = 12
-SIZES: dict[Split, str] = {"train": "training_images", "validation": "validation_images", "test": "test_images"}
-MEASURED_WITH = ("template_size", "training_images", "validation_images", "fidelity_images")
-
-
-def table_of_slices(background: Settings) -> tuple[list[Slice], list[str]]:
-    """A user's slices, and notes on their table."""
-    return _read_table(Path(background["table"]), tuple(background["columns"].items()))
-
-
-@cache
-def _read_table(path: Path, columns: tuple[tuple[str, str], ...]) -> tuple[list[Slice], list[str]]:
-    return read_locations(path, Columns.of(dict(columns)))
 
 
 class SearchChain(Chain):
@@ -41,63 +26,44 @@ class SearchChain(Chain):
         "scores": "search_scores:score_search",
     }
 
+    @property
+    def given(self) -> SearchTask:
+        return self.condition.task_settings
+
     @cached_property
-    def given(self) -> Settings:
-        """The task's settings. A user's slices are all used, whatever sizes the preset has."""
-        task = self.condition.settings["tasks"][self.condition.task]
-        if "table" not in task["background"]:
-            return task
-        counts = Counter(each.split for each in table_of_slices(task["background"])[0])
-        return task | {key: counts[split] for split, key in SIZES.items()}
+    def counts(self) -> dict[Split, int]:
+        """A user's slices are all used, whatever sizes the preset has."""
+        sizes = self.given.training_images, self.given.validation_images, self.given.test_images
+        return dict(as_fields(self.task.background).counts() or zip(SPLITS, sizes, strict=True))
 
     @property
     def name(self) -> str:
-        return f"{self.condition.task} {self.given['signal']}"
+        return f"{self.condition.task} {self.given.signal}"
 
     @cached_property
-    def task(self) -> Settings:
-        given, background = self.given, self.given["background"]
-        names = list(given["lesions"]) if given["signal"] == "either" else [given["signal"]]
-        files: list[Path] = []
-        if "file" in background:  # and its data, if it is only a header
-            volume = Path(background["file"])
-            files = sorted(
-                file for file in volume.parent.iterdir() if file.name.partition(".")[0] == volume.name.partition(".")[0]
-            )
-        if "table" in background:
-            files = [Path(background["table"]), *(each.file for each in self._imported(names))]
-        return {
-            "seed": self.condition.settings["seed"],
-            "background": background,
-            "files": stamp(files),
-            "lesions": [given["lesions"][name] | {"name": name} for name in names],
-            **{key: given[key] for key in ("degradation", "margin")},
-        }
+    def task(self) -> Task:
+        lesions = {name: each for name, each in self.given.lesions if self.given.signal in (name, "either")}
+        return Task(self.condition.background, Lesions(lesions=lesions), anywhere=True, margin=self.given.margin)
 
     @cached_property
-    def version(self) -> Settings:
-        return {"task": self.task, "resolution": "hr" if self.condition.images == "hr" else "lr", "repeat": self.repeat}
+    def version(self) -> dict[str, Any]:
+        return {"simulation": self.simulation, "resolution": "hr" if self.condition.images == "hr" else "lr"}
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
         """Noise is streamed. Slices are all stored, however few of them a job wants."""
-        background, count = self.task["background"], self.given[SIZES[split]]
-        if background["kind"] == "power_law":
+        background, count = as_fields(self.task.background), self.counts[split]
+        if not background.is_stored:
             return []
-        if "table" in background:
+        if background.counts():
             shard = count
         else:
-            shard = EXPOSURES_PER_SHARD * background["slices"]
-            count += -count % background["slices"]
-        shared = {key: self.task[key] for key in ("seed", "background", "files")} | {"split": split}
+            shard, count = EXPOSURES_PER_SHARD * background.chunk, count + -count % background.chunk
         return [
-            Step(
-                "backgrounds",
-                self.FUNCTIONS["backgrounds"],
+            self._shard(
                 f"slices_{split}_{number}",
                 f"{split} slices from {start + 1}",
-                shared | {"first_chunk": number * EXPOSURES_PER_SHARD, "images": min(shard, count - start)},
-                {},
-                self.on_gpu,
+                number * EXPOSURES_PER_SHARD,
+                {"split": split, "images": min(shard, count - start)},
             )
             for number, start in enumerate(range(0, count, shard))
         ]
@@ -110,69 +76,42 @@ class SearchChain(Chain):
 
     @cached_property
     def images(self) -> Step:
-        settings = (
-            self.version
-            | {key: self.given[key] for key in MEASURED_WITH}
-            | {"data_range": self.condition.settings["data_range"]}
-        )
-        if not all(lesion["amplitude"] for lesion in self.task["lesions"]):
+        counts = {split: self.counts[split] for split in SPLITS[:2]}
+        settings: dict[str, Any] = {"counts": counts, "template_size": self.given.template_size}
+        if not all(lesion.amplitude for lesion in lesions_of(self.task.signal).values()):
             settings |= {
                 "contrast_by": self.condition.observers["cho"],
-                "pixels_per_degree": self.given["pixels_per_degree"],
+                "pixels_per_degree": self.given.pixels_per_degree,
             }
-        shards = self._shards("train", "validation", "test")
-        stage = "restored" if self.restorer else "measured"
-        return self._step(
-            stage, self.condition.images, settings, backgrounds=shards, hr=self.reference, restorer=self.restorer
-        )
+        return self._images_step(settings, self._shards(*SPLITS))
 
     def linear_observers(self, names: list[str]) -> Step:
         observers = {name: self.condition.observers[name] for name in sorted(names)}
-        settings = {"observers": observers, "pixels_per_degree": self.given["pixels_per_degree"]}
+        settings = {"observers": observers, "pixels_per_degree": self.given.pixels_per_degree}
         return self._step("linear_observers", f"scanners on {self.condition.images}", settings, images=self.images)
 
     def network_observer(self, start: Step | None) -> Step:
-        condition = self.condition
-        network = condition.observers[condition.observer] | {"mixed_precision": condition.settings["mixed_precision"]}
-        network.pop("most_images", None)
-        local = [Path(network["backbone"])] if network.get("backbone", "").endswith(".safetensors") else []
-        settings = self.version | {"network": network, "files": stamp(local)}
-        inputs: dict[str, Any] = {
-            "backgrounds": self._shards("train", "validation"),
-            "images": self.images,
-            "restorer": self.restorer,
-        }
-        return self._step("network_observers", f"{condition.observer} on {condition.images}", settings, **inputs)
+        observer = self._with_precision(self.condition.observers[self.condition.observer])
+        if hasattr(observer, "most_images"):  # which bears only on its scoring
+            observer = observer.replace(most_images=10_000)
+        return self._reading(
+            "network_observers", self.condition.observer, {"observer": observer}, ("train", "validation")
+        )
 
     def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> tuple[Step, str]:
-        """Each observer has a step of its own, since each is tested at its own amplitudes."""
+        """Each observer has a step to itself, since each is tested at amplitudes that suit it."""
         name, observer = columns[column]
-        most = self.condition.observers[name].get("most_images")
-        counts = {key: min(self.given[key], most or self.given[key]) for key in ("validation_images", "test_images")}
-        inputs: dict[str, Any] = {
-            "backgrounds": self._shards("validation", "test"),
-            "images": self.images,
-            "restorer": self.restorer,
-        }
-        step = self._step(
-            "scores",
-            f"{name} on {self.condition.images}",
-            self.version | counts | {"observer": name, "column": column},
-            observer=observer,
-            **inputs,
-        )
-        return step, column
+        most = getattr(self.condition.observers[name], "most_images", None)
+        counts = {split: min(self.counts[split], most or self.counts[split]) for split in SPLITS[1:]}
+        settings = {"counts": counts, "name": name, "column": column}
+        return self._reading("scores", name, settings, SPLITS[1:], observer=observer), column
+
+    def _reading(
+        self, stage: str, name: str, settings: dict[str, Any], splits: tuple[Split, ...], **inputs: Any
+    ) -> Step:
+        """A step in which an observer reads the images of some splits."""
+        inputs |= {"backgrounds": self._shards(*splits), "images": self.images, "restorer": self.restorer}
+        return self._step(stage, f"{name} on {self.condition.images}", self.version | settings, **inputs)
 
     def _shards(self, *splits: Split) -> list[Step]:
         return [shard for split in splits for shard in self.backgrounds(split, 0)]
-
-    def _imported(self, names: list[str]) -> list[Slice]:
-        table, (slices, _) = self.given["background"]["table"], table_of_slices(self.given["background"])
-        for split in SPLITS:
-            for name in ("none", *names):
-                count = sum(each.split == split and each.lesion[0] == SIGNALS[name] for each in slices)
-                if count < 2:
-                    raise DprimeError(
-                        f"{table}: the {split} split has {count} slices with the signal '{name}', and needs 2 or more."
-                    )
-        return slices

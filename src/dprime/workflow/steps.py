@@ -1,14 +1,16 @@
 """A step: one job of one rule, named by what it computes, so that studies share equal work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from dprime.core.component import components_in
 from dprime.core.digest import digest
 from dprime.errors import DprimeError
 from dprime.io.records import Settings
-from dprime.workflow.fingerprint import fingerprint, modules_named
+from dprime.workflow.fingerprint import fingerprint
 
 MOST_SHARDS = 2000
 
@@ -19,9 +21,10 @@ class Step:
     function: str  # module:function, under dprime.workflow.jobs
     slug: str
     title: str
-    settings: Settings
+    settings: dict[str, Any]  # the keyword arguments of its function: components and plain values
     inputs: dict[str, "Step | list[Step]"]
     on_gpu: bool = False
+    more_modules: Sequence[str] = ()  # whose code it runs, though its function does not import them
 
     def __post_init__(self) -> None:
         if (shards := sum(step.stage == "backgrounds" for step in self.upstream())) > MOST_SHARDS:
@@ -33,7 +36,8 @@ class Step:
     @cached_property
     def modules(self) -> list[str]:
         """Where its code starts."""
-        return sorted({f"dprime.workflow.jobs.{self.function.partition(':')[0]}", *modules_named(self.settings)})
+        named = {type(each).__module__ for each in components_in(self.settings)}
+        return sorted({f"dprime.workflow.jobs.{self.function.partition(':')[0]}", *named, *self.more_modules})
 
     @cached_property
     def code(self) -> str:
@@ -41,10 +45,11 @@ class Step:
 
     @cached_property
     def name(self) -> str:
-        """A hash of its settings, code, kind of device and inputs, after a slug that is only for people."""
+        """A hash of its settings, users' files, code, kind of device and inputs, after a slug for people to read."""
         slug = re.sub(r"[^a-z0-9_-]+", "_", self.slug.lower())[:100]
         inputs = [step.name for step in self.upstream()]
-        return f"{slug}-{digest([self.function, self.settings, self.code, self.on_gpu, inputs])}"
+        files = [each.file_key for each in components_in(self.settings)]
+        return f"{slug}-{digest([self.function, self.settings, files, self.code, self.on_gpu, inputs])}"
 
     def upstream(self) -> Iterator["Step"]:
         for steps in self.inputs.values():

@@ -28,9 +28,8 @@ class Figure:
     draw: str  # module:function, within dprime.report
     needs: tuple[str, ...]  # the stages whose outputs it reads
     caption: str
-    requires: str = (
-        ""  # a kind of restorer or observer that the study must have; "restorer" for any, "network" for ours
-    )
+    # A kind of restorer or observer that the study must have: "restorer" for any, and "network" for one of ours.
+    requires: str = ""
 
 
 # A paper's study is drawn as in the paper while it has the paper's task and variables.
@@ -234,7 +233,7 @@ def _search_figures(study: str, matched: bool) -> list[Figure]:
     ]
 
 
-def _own_figures(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
+def _general_figures(study: str, settings: dict[str, Any], variables: set[str]) -> list[Figure]:
     images = {*settings["designs"][study]["images"]}
     compares = "lr" in images and bool(images & settings["restorers"].keys())
     figures: list[tuple[str, str, tuple[str, ...], str]]
@@ -274,7 +273,7 @@ def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> lis
         return [figure for figure in _search_figures(study, matched) if scans or not figure.requires]
     spectra = Figure(f"{study}_frequencies", "", study, "figures.frequencies:frequencies", TABLES, FREQUENCIES)
     if PAPER_DESIGNS.get(study) != (settings["tasks"][design["task"]]["signal"]["kind"], variables):
-        return [*_own_figures(study, settings, variables), spectra]
+        return [*_general_figures(study, settings, variables), spectra]
     kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
     kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
     restorers = [settings["restorers"].get(name, {}).get("kind") for name in design["images"]]

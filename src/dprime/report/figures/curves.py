@@ -6,8 +6,9 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dprime.core.figure_style import COLOURS, MARKERS, add_legend, colour, mark_unlearned, panels, version_label
+from dprime.core.figure_style import COLOURS, MARKERS, add_legend, mark_unlearned, panels, version_label
 from dprime.core.words import name_of
+from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
 from dprime.report.papers.published import PAPER_TRAINING_IMAGES
 
@@ -128,16 +129,7 @@ def auc_of_any_study(source: Source) -> Figure:
     height = 1.3 + 0.12 * len(conditions) * (1 + len(source.versions))
     figure, grid = panels(1, len(observers), size=(4.2, min(height, 40)), sharex=True, sharey=True)
     for axes, (observer, of_observer) in zip(grid[0], observers, strict=True):
-        for images, part in of_observer.groupby("images", sort=False):
-            at = (
-                part["condition"].map(conditions.index)
-                + (source.versions.index(images) + 1) / (len(source.versions) + 1)
-                - 0.5
-            )
-            axes.hlines(at, part["auc_low"], part["auc_high"], color=colour(images, source.versions))
-            axes.plot(part["auc"], at, MARKERS.get(images, "v"), **version_label(images, source.versions))
-            mark_unlearned(axes, part["auc"], at, part["learned"])
-        axes.set(title=name_of(observer), xlabel="AUC", ylim=(len(conditions) - 0.5, -0.5))
-        axes.set_yticks(range(len(conditions)), conditions)
+        dot_chart(axes, of_observer, "auc", "condition", conditions, source.versions)
+        axes.set(title=name_of(observer), xlabel="AUC")
     add_legend(figure)
     return figure

@@ -53,8 +53,10 @@ def _signal(axes: Axes, rows: pd.DataFrame, versions: list[str]) -> None:
     rows = rows[~(rows["transfer_se"] > 5 * rows["transfer_se"].where(lambda se: se > 0).min())]
     for images, part in rows.groupby("images", sort=False):
         style, values = version_label(images, versions), part["transfer" if is_known else "signal_amplitude"]
-        reach, line = 1.96 * part["transfer_se"], "o" if part["transfer_se"].any() else "-"
+        half_width, line = 1.96 * part["transfer_se"], "o" if part["transfer_se"].any() else "-"
         axes.plot(part["frequency"], values, line, markersize=3, **style)
-        axes.vlines(part["frequency"], values - reach, values + reach, color=style["color"], alpha=0.6, linewidth=1)
+        axes.vlines(
+            part["frequency"], values - half_width, values + half_width, color=style["color"], alpha=0.6, linewidth=1
+        )
     axes.axhline(0, color="0.7", linewidth=0.6)
     axes.set_ylabel("Signal transfer" if is_known else "Signal amplitude")

@@ -23,10 +23,12 @@ def worst_cases(source: Source) -> Figure:
     for column, reading in zip(grid.T, restored, strict=True):
         hr, lr = (reading.partner(readings, images) for images in ("hr", "lr"))
         assert hr and lr
-        case = int(np.where((hr.labels == 0) & (hr.scores <= hr.threshold), reading.scores, -np.inf).argmax())
+        case = int(
+            np.where((hr.scores.label == 0) & (hr.scores.score <= hr.threshold), reading.scores.score, -np.inf).argmax()
+        )
         for axes, each in zip(column, (hr, lr, reading), strict=True):
             show(axes, _detail(source, each, case))
-            excess = (each.scores[case] - hr.threshold) / hr.scores[hr.labels == 0].std()
+            excess = (each.scores.score[case] - hr.threshold) / hr.scores.of_class(0).score.std()
             images = each.row["images"]
             axes.set_xlabel(
                 f"{name_of(images)}: {excess:+.1f}".replace("-", "−"), color=colour(images, source.versions)

@@ -1,11 +1,14 @@
 """Human readers beside the model observers, on the cases that the readers saw."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dprime.core.figure_style import MARKERS, add_legend, colour, mark_unlearned, panels
-from dprime.core.words import name_of
+from dprime.core.figure_style import add_legend, colour, panels
+from dprime.core.words import counted, name_of
+from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
 
 MEASURES = {"auc": "AUC", "pc": "Proportion correct"}
@@ -32,8 +35,8 @@ def readers(source: Source) -> Figure:
         }
         shared = {name: value for name, value in shared.items() if pd.notna(value)}
         forced = means["method"].iloc[0] == "2afc"
-        count = int(means["n_readers"].iloc[0])
-        title = [source.title(_plain(shared)), f"{count} reader{'s' * (count > 1)}", "forced choice" * forced]
+        panel = counted(int(means["n_readers"].iloc[0]), "reader")
+        title = [source.title(shared), panel, "forced choice" if forced else ""]
         for axes, measure in zip(line, measures, strict=True):
             if part[measure].isna().all():
                 axes.set_visible(False)
@@ -45,36 +48,20 @@ def readers(source: Source) -> Figure:
     return figure
 
 
-def _plain(variables: dict[str, object]) -> dict[str, object]:
-    """A column with gaps is read as floats."""
-    return {
-        name: f"{value:g}" if isinstance(value, float) else value
-        for name, value in variables.items()
-        if pd.notna(value)
-    }
-
-
 def _dots(axes: Axes, source: Source, rows: pd.DataFrame, measure: str, variables: list[str]) -> None:
     def label(row: pd.Series) -> str:
         who = name_of(row["observer"]) if row["role"] == "model" else name_of("humans")
-        weights = "random weights" * ("random" in str(row.get("note")))
-        own = source.title(_plain({name: row.get(name) for name in variables}))
-        return ", ".join(filter(None, (who, weights, own)))
+        weights = "random weights" if "random" in str(row.get("note")) else ""
+        condition = source.title({name: row[name] for name in variables if pd.notna(row.get(name))})
+        return ", ".join(filter(None, (who, weights, condition)))
 
     rows = rows.assign(line=[label(row) for _, row in rows.iterrows()]).sort_values("role", kind="stable")
-    lines, versions = list(rows["line"].unique()), list(rows.sort_index()["images"].unique())
-    for images in versions:
-        part = rows[rows["images"] == images].dropna(subset=measure)
-        at = part["line"].map(lines.index) + (versions.index(images) + 1) / (len(versions) + 1) * 0.9 - 0.45
-        style, each = {"color": colour(images, source.versions)}, part["role"] == "reader"
-        axes.hlines(at[~each], part[f"{measure}_low"][~each], part[f"{measure}_high"][~each], color=style["color"])
-        axes.plot(
-            part[measure][~each], at[~each], MARKERS.get(images, "v"), color=style["color"], label=name_of(images)
-        )
-        axes.plot(part[measure][each], at[each], "|", color=style["color"], markersize=9, markeredgewidth=1.2)
-        mark_unlearned(axes, part[measure][~each], at[~each], part["learned"][~each])
-    axes.plot([], [], "|", color="0.4", markersize=9, markeredgewidth=1.2, label="One reader")
+    rows = rows.dropna(subset=measure)
+    summaries = rows[rows["role"] != "reader"].sort_index()
+    ticks: dict[str, Any] = {"markersize": 9, "markeredgewidth": 1.2}
+    heights = dot_chart(axes, summaries, measure, "line", list(rows["line"].unique()), source.versions)
+    for (images, line), part in rows[rows["role"] == "reader"].groupby(["images", "line"]):
+        height = heights[(summaries["images"] == images) & (summaries["line"] == line)].iloc[0]
+        axes.plot(part[measure], [height] * len(part), "|", color=colour(images, source.versions), **ticks)
+    axes.plot([], [], "|", color="0.4", label="One reader", **ticks)
     axes.axhspan(-0.5, rows.loc[rows["role"] == "mean", "line"].nunique() - 0.5, color="0.95", zorder=0)
-    axes.set_yticks(range(len(lines)), lines)
-    axes.set_ylim(len(lines) - 0.5, -0.5)
-    axes.grid(axis="x", color="0.88")

@@ -50,7 +50,8 @@ def rho_templates(source: Source) -> Figure:
         spread = np.linspace(0, len(templates) - 1, 5).round().astype(int)
         for axes, index in zip(line, [*spread, record["chosen"]], strict=True):
             show(axes, templates[index].reshape(source.settings["task"]["crop"], -1), signed=True)
-            axes.set_title("chosen: " * (axes is line[-1]) + f"λ = {record['lambdas'][index]:.0e}", fontsize="small")
+            title = f"λ = {record['lambdas'][index]:.0e}"
+            axes.set_title(f"chosen: {title}" if axes is line[-1] else title, fontsize="small")
         line[0].set_ylabel(name_of(images), color=colour(images, source.versions))
     figure.suptitle(f"Signal length {row['variables']['signal_length']}")
     return figure

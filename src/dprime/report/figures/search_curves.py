@@ -1,7 +1,6 @@
 """The results of a search study."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from dprime.core.figure_style import MARKERS, add_legend, mark_unlearned, panels, version_label
+from dprime.core.figure_style import add_legend, panels, version_label
 from dprime.core.words import name_of
+from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
 from dprime.report.papers.published import PUBLISHED_SEARCH
 
@@ -26,16 +26,9 @@ def _panels(source: Source, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFr
 
 def _dots(axes: Axes, source: Source, rows: pd.DataFrame, column: str, published: dict[str, float]) -> None:
     observers = list(dict.fromkeys([*rows["observer"], *published]))
-    for images, part in rows.groupby("images", sort=False):
-        at = part["observer"].map(observers.index) + 0.18 * (
-            source.versions.index(images) - (len(source.versions) - 1) / 2
-        )
-        style: dict[str, Any] = version_label(images, source.versions) | (
-            {"label": "Ours"} if len(source.versions) == 1 else {}
-        )
-        axes.hlines(at, part[f"{column}_low"], part[f"{column}_high"], color=style["color"])
-        axes.plot(part[column], at, MARKERS.get(images, "v"), markersize=5, **style)
-        mark_unlearned(axes, part[column], at, part["learned"])
+    dot_chart(axes, rows, column, "observer", observers, source.versions)
+    if len(source.versions) == 1:
+        axes.lines[0].set_label("Ours")
     if published:
         at = np.array([observers.index(name) for name in published]) + 0.15
         axes.plot(
@@ -49,24 +42,16 @@ def _dots(axes: Axes, source: Source, rows: pd.DataFrame, column: str, published
         )
     random = set(rows.loc[rows["note"].astype(str).str.contains("random"), "observer"])
     axes.set_yticks(
-        range(len(observers)), [name_of(name) + "\n(random weights)" * (name in random) for name in observers]
+        range(len(observers)),
+        [f"{name_of(name)}\n(random weights)" if name in random else name_of(name) for name in observers],
     )
-    axes.set_ylim(len(observers) - 0.5, -0.5)
-    axes.grid(axis="x", color="0.92")
 
 
 def _log_axis(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(
-        LogLocator(
-            subs=(1, 2, 5)
-            if high > 20 * low
-            else (1, 1.5, 2, 3, 4, 6)
-            if high > 2.5 * low
-            else np.arange(1, 10, 0.5).tolist()
-        )
-    )
+    fine = [1, 1.5, 2, 3, 4, 6] if high > 2.5 * low else np.arange(1, 10, 0.5).tolist()
+    axes.xaxis.set_major_locator(LogLocator(subs=[1, 2, 5] if high > 20 * low else fine))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
 
@@ -83,25 +68,16 @@ def performance(source: Source) -> Figure:
             observer: value for (signal, observer), value in printed.items() if {signal} == {*part.get("signal", [])}
         }
         if matched:
-            _dots(
-                column[0],
-                source,
-                part.assign(amplitude=part["amplitude"].where(part["amplitude_low"].notna())),
-                "amplitude",
-                {},
-            )
+            reached = part["amplitude"].where(part["amplitude_low"].notna())
+            _dots(column[0], source, part.assign(amplitude=reached), "amplitude", {})
             column[0].set_xlabel(f"Amplitude for a proportion correct of {part['matched_pc'].iloc[0]:.2f}")
             column[0].set_xlim(0, None)
         else:
             _dots(column[0], source, part, "pc", published if source.settings["study"] == "search_breast" else {})
             column[0].set(xlabel="Proportion correct", xlim=(0.4, 1.02))
         for axes in column[1:]:
-            ran = (
-                {name: ratio**2 for name, ratio in published.items()}
-                if source.settings["study"] == "search_noise"
-                else {}
-            )
-            _dots(axes, source, part, "efficiency", ran)
+            squared = {name: ratio**2 for name, ratio in published.items()}
+            _dots(axes, source, part, "efficiency", squared if source.settings["study"] == "search_noise" else {})
             axes.set(xlabel="Efficiency", xlim=(-0.03, None))
         column[0].set_title(title)
     add_legend(figure)

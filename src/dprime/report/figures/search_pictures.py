@@ -19,7 +19,7 @@ OUTCOMES = ("hit", "miss", "false alarm")
 
 
 def _label(source: Source, row: Settings) -> str:
-    parts = [source.title(row["image_variables"]), name_of(row["images"]) * (len(source.versions) > 1)]
+    parts = [source.title(row["image_variables"]), name_of(row["images"]) if len(source.versions) > 1 else ""]
     return ", ".join(filter(None, parts))
 
 
@@ -31,7 +31,7 @@ def _versions(source: Source) -> dict[str, list[Settings]]:
 
 
 def _is_breast(source: Source) -> bool:
-    return source.settings["task"]["task"]["background"]["kind"] != "power_law"
+    return source.settings["task"]["task"]["background"]["kind"] in ("breast_phantom", "label_volume", "slices")
 
 
 def _is_phantom(source: Source) -> bool:
@@ -65,9 +65,9 @@ def _circle(axes: Axes, location: NDArray[Any], radius: float) -> None:
     )
 
 
-def _about(image: NDArray[Any], centre: Any, reach: int) -> NDArray[Any]:
-    return np.pad(image, reach, constant_values=np.nan)[
-        centre[0] : centre[0] + 2 * reach + 1, centre[1] : centre[1] + 2 * reach + 1
+def _about(image: NDArray[Any], centre: Any, radius: int) -> NDArray[Any]:
+    return np.pad(image, radius, constant_values=np.nan)[
+        centre[0] : centre[0] + 2 * radius + 1, centre[1] : centre[1] + 2 * radius + 1
     ]
 
 
@@ -78,11 +78,11 @@ def stimuli(source: Source) -> Figure:
         folder = source.folder(row, "images")
         store, record, spectra = Store(folder), read_record(folder), np.load(folder / "spectra.npz")
         image, location = store.read("examples")[0], store.read("example_locations")[0].astype(int)
-        reach, signal = int(2 * max(record["radii"]) + 16), spectra["signals"][0]
+        radius, signal = int(2 * max(record["radii"]) + 16), spectra["signals"][0]
         _show_field(whole, image, source)
         _circle(whole, location, max(record["radii"]))
-        show(enlarged, _about(image, location, reach))
-        show(alone, _about(signal, np.array(signal.shape) // 2, reach), signed=True)
+        show(enlarged, _about(image, location, radius))
+        show(alone, _about(signal, np.array(signal.shape) // 2, radius), signed=True)
         frequencies, powers = np.array(record["ring_power"]).T
         power.loglog(frequencies, powers, color=colour(row["images"], source.versions))
         power.minorticks_off()
@@ -106,8 +106,8 @@ def templates(source: Source) -> Figure:
     for line, (label, rows) in zip(grid, groups.items(), strict=True):
         for axes, row in zip(line, rows, strict=False):
             template = np.load(source.folder(row, "observer") / f"{row['observer']}.npz")["templates"][0]
-            reach = int(2.5 * read_record(source.folder(row, "images"))["radii"][0] + 14)
-            show(axes, _about(template, np.array(template.shape) // 2, reach), signed=True)
+            radius = int(2.5 * read_record(source.folder(row, "images"))["radii"][0] + 14)
+            show(axes, _about(template, np.array(template.shape) // 2, radius), signed=True)
             axes.set_title(name_of(row["observer"]))
         line[0].set_ylabel(label)
     return figure

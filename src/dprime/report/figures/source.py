@@ -27,12 +27,10 @@ class Source:
 
     def title(self, variables: Settings) -> str:
         """Some variables' values, as text that matplotlib will not read as mathematics."""
-        words = (
-            name_of(value)
-            if name in ("signal", "shift")
-            else f"{name.rpartition('.')[2]} {format(value, 'g' * isinstance(value, float))}"
-            for name, value in variables.items()
-        )
+        words = []
+        for name, value in variables.items():
+            text = f"{value:g}" if isinstance(value, float) else str(value)
+            words.append(name_of(text) if name in ("signal", "shift") else f"{name.rpartition('.')[2]} {text}")
         return ", ".join(words).replace("_", " ").replace("$", r"\$")
 
     def folder(self, row: Settings, step: str) -> Path:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from dprime.core.figure_style import COLOURS, MARKERS, add_legend, mark_unlearned, panels, version_label
 from dprime.core.words import name_of
+from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
 
 TRAINED_ON = {"own": "retrained", "hr": "trained on HR"}
@@ -63,26 +64,20 @@ def changes(source: Source) -> Figure:
     size = (2.9, 1.2 + 0.42 * len(shifts))
     figure, (line,) = panels(1, 1 + len(groups) + len(readers), size=size, sharey=True)
 
-    def chart(axes: Axes, rows: pd.DataFrame, column: str, level: float, factor: float = 1) -> None:
-        versions = list(rows["images"].unique())
-        for images, part in rows.groupby("images", sort=False):
-            at = part["shift"].map(shifts.index) + 0.22 * (versions.index(images) - (len(versions) - 1) / 2)
-            style = version_label(images, source.versions)
-            axes.hlines(at, factor * part[f"{column}_low"], factor * part[f"{column}_high"], color=style["color"])
-            axes.plot(factor * part[column], at, MARKERS.get(images, "v"), markersize=5, **style)
-            if "learned" in part:
-                mark_unlearned(axes, factor * part[column], at, part["learned"])
-        axes.axvline(factor * level, color="0.5", linewidth=0.8, zorder=0)
+    def chart(axes: Axes, rows: pd.DataFrame, column: str, level: float) -> None:
+        dot_chart(axes, rows, column, "shift", shifts, source.versions)
+        axes.set_yticks(range(len(shifts)), [name_of(shift).replace("_", " ") for shift in shifts])
+        axes.axvline(level, color="0.5", linewidth=0.8, zorder=0)
         axes.hlines(np.arange(1, len(shifts)) - 0.5, 0, 1, "0.92", transform=axes.get_yaxis_transform(), linewidth=0.8)
 
     chart(line[0], groups[0][2], "psnr_change", 0)
-    line[0].set(title="Fidelity", xlabel="Change in PSNR from LR (dB)", ylim=(len(shifts) - 0.5, -0.5))
-    line[0].set_yticks(range(len(shifts)), [name_of(shift).replace("_", " ") for shift in shifts])
+    line[0].set(title="Fidelity", xlabel="Change in PSNR from LR (dB)")
     for axes, (observer, trained, part) in zip(line[1:], groups, strict=False):
         chart(axes, part, "difference", 0)
         axes.set(title=f"{name_of(observer)}, {TRAINED_ON[trained]}", xlabel="Change in AUC from LR")
     for axes, (observer, part) in zip(line[1 + len(groups) :], readers, strict=True):
-        chart(axes, part, "false_alarms", source.settings["false_alarm_rate"], 100)
+        chart(axes, part, "false_alarms", source.settings["false_alarm_rate"])
+        axes.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}")
         axes.set(title=f"{name_of(observer)}, trained on HR", xlabel="False alarms (%)")
         axes.set_xlim(left=0)
     add_legend(figure)

@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from dprime.report.papers.verdicts import Contrast, Expectation
-from dprime.report.tables.results import ImageSet, Outcome, Results
+from dprime.report.tables.results import Outcome, Results, Version
 from dprime.statistics.comparison import dprime_change, fieller
 
-Measured = TypeVar("Measured", Outcome, ImageSet)
+Measured = TypeVar("Measured", Outcome, Version)
 
 
 def label(quantity: str, first: Measured, second: Measured) -> str:
@@ -28,9 +28,11 @@ def label(quantity: str, first: Measured, second: Measured) -> str:
 
 def in_dprime(first: Outcome, second: Outcome, expected: Expectation) -> Contrast:
     # A network that never improved on its linear start is that observer again, and no evidence of its own.
-    idle = any(each.record.get("kept_step") == 0 for each in (first, second))
+    text = label(f"{first.observer} d′", first, second)
+    if any(each.record.get("kept_step") == 0 for each in (first, second)):
+        text += ", where the network kept its linear start"
     return Contrast(
-        label(f"{first.observer} d′", first, second) + ", where the network kept its linear start" * idle,
+        text,
         partial(dprime_change, first.roc, second.roc),
         expected,
         first.learned and second.learned,
@@ -38,7 +40,7 @@ def in_dprime(first: Outcome, second: Outcome, expected: Expectation) -> Contras
     )
 
 
-def in_fidelity(first: ImageSet, second: ImageSet, expected: Expectation, measure: str = "mse") -> Contrast:
+def in_fidelity(first: Version, second: Version, expected: Expectation, measure: str = "mse") -> Contrast:
     a, b = first.fidelity[measure], second.fidelity[measure]
     spread = np.cov(a, b) / len(a)  # the same cases, so paired
     change = partial(fieller, a.mean(), b.mean(), spread[0, 0], spread[1, 1], spread[0, 1])

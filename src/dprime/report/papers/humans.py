@@ -17,7 +17,7 @@ def human_claims(study: str, panels: Sequence[Panel]) -> list[Claim]:
         """One reader says nothing of readers at large."""
         found = {
             panel.variables.get("signal"): Contrast(
-                f"PC, {observer}{' from random weights' * model.from_random_weights} against "
+                f"PC, {observer}{' from random weights' if model.from_random_weights else ''} against "
                 f"{len(panel.readers)} readers ({panel.variables.get('signal')})",
                 partial(relative_change, panel.merit("pc", reading), panel.merit("pc")),
                 expected,

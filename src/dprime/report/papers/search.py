@@ -20,7 +20,8 @@ def _find(results: Results, observer: str, signal: str) -> Outcome | None:
 
 
 def _name(outcome: Outcome) -> str:
-    return f"{outcome.observer}{' from random weights' * outcome.from_random_weights} ({outcome.variables['signal']})"
+    origin = " from random weights" if outcome.from_random_weights else ""
+    return f"{outcome.observer}{origin} ({outcome.variables['signal']})"
 
 
 def _between(

@@ -16,9 +16,9 @@ def _spectra(source: Source, kind: str, title: str) -> Figure:
     for (images, layers), part in rows.groupby(["images", "layers"], sort=False, dropna=False):
         style = version_label(images, source.versions)
         if layers in depths:  # shades of the version's own colour, darker with depth
-            own = colour(images, source.versions)
+            base = colour(images, source.versions)
             shades = sns.blend_palette(
-                [sns.set_hls_values(own, l=0.75), own, sns.set_hls_values(own, l=0.15)], len(depths)
+                [sns.set_hls_values(base, l=0.75), base, sns.set_hls_values(base, l=0.15)], len(depths)
             )
             style = {"color": shades[depths.index(layers)], "label": f"{name_of(images)}, {layers:.0f} layers"}
         sns.lineplot(

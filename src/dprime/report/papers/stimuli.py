@@ -5,25 +5,30 @@ from matplotlib.figure import Figure
 
 from dprime.core.figure_style import panels, show
 from dprime.core.geometry import central
-from dprime.core.registry import build
+from dprime.core.task import Task
+from dprime.objects.kinds import BACKGROUNDS
+from dprime.objects.rayleigh import RayleighSignal
 from dprime.observers.gabor import gabor_channels
 from dprime.report.figures.source import Source
-from dprime.simulation.simulator import Task
+from dprime.simulation.settings import Simulation
+from dprime.simulation.simulator import Simulator
+from dprime.systems.kinds import SYSTEMS
 
 CLASSES = ("Two points (class 0)", "Line (class 1)")
 
 
 def rayleigh_task(source: Source) -> Figure:
     length = next(iter(source.each_version().values()))["variables"]["signal_length"]
-    settings = source.settings["task"]["task"]
-    task = Task(settings | {"signal": settings["signal"] | {"length": length}}, torch.device("cpu"))
-    objects = task.objects("train", 0, 1, twins=True)
-    signals = task.signal.images(task.size)
+    settings = source.settings["task"]
+    signal = RayleighSignal(**settings["task"]["signal"] | {"length": length})
+    task = Task(BACKGROUNDS.parse(settings["task"]["background"]), signal)
+    simulator = Simulator(Simulation(task, SYSTEMS.parse(settings["system"]), settings["seed"]), torch.device("cpu"))
+    objects, signals = simulator.objects("train", 0, 1, twins=True), signal.images(simulator.size)
     columns = {
         "Background": objects[:, 0] - signals,
         f"Signal, L = {length}": signals,
         "Their sum": objects[:, 0],
-        "LR image": task.measure(objects, "lr", "train", 0, size=task.size)[:, 0],
+        "LR image": simulator.measure(objects, "lr", "train", 0, size=simulator.size)[:, 0],
     }
     figure, grid = panels(2, 4, size=(2.1, 2.2))
     for column, (title, pictures) in zip(grid.T, columns.items(), strict=True):
@@ -44,7 +49,9 @@ def rayleigh_signals(source: Source) -> Figure:
     signal, size = source.settings["task"]["task"]["signal"], lengths[-1] // 2 * 2 + 11
     figure, grid = panels(2, len(lengths), size=(1.7, 1.7))
     for column, length in zip(grid.T, lengths, strict=True):
-        for axes, picture in zip(column, central(build(signal, length=length).images(2 * size), size), strict=True):
+        for axes, picture in zip(
+            column, central(RayleighSignal(**signal | {"length": length}).images(2 * size), size), strict=True
+        ):
             show(axes, picture, vmin=0, vmax=signal["amplitude"])
         column[0].set_title(f"L = {length}")
     for axes, name in zip(grid[:, 0], CLASSES, strict=True):

@@ -74,13 +74,16 @@ def _evidence(usable: list[tuple[Contrast, Change]], decisions: list[str], verdi
     """The tally, then the contrasts that the verdict rests on: all of a few, or the two extremes of many."""
     words = {HOLDS: "for", FAILS: "against", OPEN: "undecided"}
     tally = [f"{decisions.count(decision)} {word}" for decision, word in words.items() if decision in decisions]
-    tally += [f"{unlearned} left out because a network or observer has not learned"] * (unlearned > 0)
+    if unlearned:
+        tally.append(f"{unlearned} left out because a network or observer has not learned")
     shown = usable
     if len(usable) > 3:
         agreeing = [pair for pair, decision in zip(usable, decisions, strict=True) if decision == verdict] or usable
         agreeing.sort(key=lambda pair: pair[1].estimate)
         shown = agreeing if len(agreeing) < 3 else [agreeing[0], agreeing[-1]]
-    details = [f"{each.label}: {percent(change)}{', at a saturated AUC' * each.saturated}." for each, change in shown]
+    details = [
+        f"{each.label}: {percent(change)}{', at a saturated AUC' if each.saturated else ''}." for each, change in shown
+    ]
     return " ".join([f"Tests: {', '.join(tally)}.", *details])
 
 

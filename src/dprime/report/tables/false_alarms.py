@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-
+from dprime.core.scores import Scores
 from dprime.io.records import Settings
+from dprime.io.score_files import read_score_file
 from dprime.report.tables.rows import Rows
 from dprime.statistics.rates import Calls, call_rate, excess, hallucination, threshold_at
 
@@ -20,15 +17,10 @@ class Reading:
 
     row: Settings
     threshold: float
-    scores: NDArray[np.float64]
-    labels: NDArray[np.int64]
-    clusters: NDArray[Any] | None
+    scores: Scores
 
     def calls(self, label: int) -> Calls:
-        return self.scores[self.labels == label] > self.threshold
-
-    def clusters_of(self, label: int) -> NDArray[Any] | None:
-        return None if self.clusters is None else self.clusters[self.labels == label]
+        return self.scores.of_class(label).score > self.threshold
 
     def partner(self, readings: Sequence["Reading"], images: str) -> "Reading | None":
         for other in readings:
@@ -43,30 +35,24 @@ def read_readings(settings: Settings, folders: Sequence[Path]) -> Iterator[Readi
     for row in settings["rows"]:
         if "threshold" in row["steps"] and row["repeat"] == 0:
             validation, test = (
-                pd.read_csv(by_name[row["steps"][key]] / "scores.csv") for key in ("threshold", "scores")
+                read_score_file(by_name[row["steps"][key]] / "scores.csv") for key in ("threshold", "scores")
             )
-            absent = validation.loc[validation["label"] == 0, row["observer"]].to_numpy()
-            yield Reading(
-                row,
-                threshold_at(absent, settings["false_alarm_rate"]),
-                test[row["column"]].to_numpy(),
-                test["label"].to_numpy(),
-                test["case"].to_numpy() if "case" in test else None,
-            )
+            threshold = threshold_at(validation[row["observer"]].of_class(0).score, settings["false_alarm_rate"])
+            yield Reading(row, threshold, test[row["column"]])
 
 
 def false_alarms(readings: Sequence[Reading]) -> Rows:
     for reading in readings:
         row, absent = reading.row, reading.calls(0)
         found = {
-            name: call_rate(reading.calls(label), reading.clusters_of(label))
+            name: call_rate(reading.calls(label), reading.scores.of_class(label).case)
             for label, name in enumerate(("false_alarms", "hits"))
         }
         hr, lr = (reading.partner(readings, images) for images in ("hr", "lr"))
         if is_judged := "restorer" in row["steps"] and hr and lr:
             for name, other in (("over_hr", hr), ("over_lr", lr)):
                 assert other
-                found[name] = excess(absent, other.calls(0), reading.clusters_of(0))
+                found[name] = excess(absent, other.calls(0), reading.scores.of_class(0).case)
         yield {
             "images": row["images"],
             "observer": row["observer"],

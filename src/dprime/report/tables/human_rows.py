@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dprime.core.words import counted
 from dprime.humans.marks import Marked, class_sizes, marks
 from dprime.report.papers.published import PUBLISHED_SEARCH
 from dprime.report.tables.readings import Panel
@@ -25,7 +26,7 @@ def _condition(panel: Panel) -> dict[str, Any]:
     return {"images": panel.images, "observer": panel.observer, **panel.variables}
 
 
-def _own(reading: Marked, measure: str) -> tuple[float, float, float]:
+def _estimate(reading: Marked, measure: str) -> tuple[float, float, float]:
     """One observer's value and interval, by the methods that the other tables use."""
     merit = reading.merits[measure]
     if measure == "pc" or reading.forced:
@@ -41,7 +42,7 @@ def _mean(panel: Panel, measure: str) -> tuple[float, float, float]:
     """Where readers are one, or do not vary at all, the interval is a single reader's."""
     mean = reader_mean(panel.merit(measure))
     if len(panel.readers) == 1 or not mean.standard_error:
-        return _own(panel.readings[0], measure)
+        return _estimate(panel.readings[0], measure)
     return mean.value, *mean.interval((0, 1))
 
 
@@ -132,7 +133,6 @@ def _reference(panel: Panel) -> float | None:
 
 def search(panels: Sequence[Panel]) -> Rows:
     for panel in _searchers(panels):
-        count = len(panel.readers)
         yield (
             _condition(panel)
             | _of_panel(panel)
@@ -142,7 +142,7 @@ def search(panels: Sequence[Panel]) -> Rows:
                 "published": PUBLISHED_SEARCH.get(panel.study.record["study"], {}).get(
                     (panel.variables.get("signal", ""), "humans")
                 ),
-                "note": f"{count} reader{'s' * (count > 1)}, at the reference amplitude",
+                "note": f"{counted(len(panel.readers), 'reader')}, at the reference amplitude",
             }
         )
 
@@ -185,7 +185,7 @@ def readers(panels: Sequence[Panel]) -> Rows:
                 | {"role": "reader", "reader": reader.name}
                 | _of_one(reading)
                 | {"median_seconds": median(row["seconds"] for row in rows), **viewing, **shown}
-                | {"note": f"had to scroll in {unseen} trials" * (unseen > 0)}
+                | {"note": f"had to scroll in {unseen} trials" if unseen else ""}
             )
         for model, reading in panel.models():
             row = shared | model.variables | {"observer": model.observer, "role": "model"} | _of_one(reading)
@@ -197,12 +197,12 @@ def readers(panels: Sequence[Panel]) -> Rows:
                 )
             yield _finite(row) | {
                 "learned": model.learned,
-                "note": "from random weights" * model.from_random_weights,
+                "note": "from random weights" if model.from_random_weights else "",
             }
 
 
 def _of_one(reading: Marked) -> dict[str, Any]:
-    row: dict[str, Any] = _columns(reading, lambda measure: _own(reading, measure))
+    row: dict[str, Any] = _columns(reading, lambda measure: _estimate(reading, measure))
     if reading.correct is not None and not reading.forced:
         row |= {
             name: reading.correct[reading.labels == label].mean()

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from dprime.core.arrays import Values
 from dprime.core.digest import digest
 from dprime.core.progress import logger
 from dprime.errors import DprimeError
@@ -17,7 +17,6 @@ from dprime.humans.study import ReaderStudy
 from dprime.io.records import Settings, read_record
 from dprime.report.tables.results import Results
 from dprime.report.tables.searched import Searched
-from dprime.statistics.delong import Values
 from dprime.statistics.jackknife import Merit
 
 
@@ -64,15 +63,17 @@ class Panel:
         for model in self.run.models:
             like, read = self.readings[0], (numbers < len(model.scores)).all(1)
             first, last, labels = numbers[read, 0], numbers[read, -1], like.labels[read]
-            own = Marked(like.forced, labels, like.clusters[read], like.count, model.scores[last])
+            reading = Marked(like.forced, labels, like.clusters[read], like.count, model.scores[last])
             if like.forced:
-                own.ratings = (own.ratings > model.scores[first]) * 1.0 - (own.ratings < model.scores[first])
+                reading.ratings = (reading.ratings > model.scores[first]) * 1.0 - (
+                    reading.ratings < model.scores[first]
+                )
             elif searched := model.search:
                 at = searched.trials.reference
-                own.correct = (searched.trials.scores[last, at] > searched.thresholds[at]) == labels
-                own.found = searched.trials.hits[last, at]
-            if all(len(np.unique(own.clusters[labels == label])) > 1 for label in np.unique(like.labels)):
-                yield model, own
+                reading.correct = (searched.trials.scores[last, at] > searched.thresholds[at]) == labels
+                reading.found = searched.trials.hits[last, at]
+            if all(len(np.unique(reading.clusters[labels == label])) > 1 for label in np.unique(like.labels)):
+                yield model, reading
 
 
 def read_panels(settings: Settings, checks: Sequence[Path], in_force: Callable[[Settings], InForce]) -> list[Panel]:
@@ -85,20 +86,22 @@ def read_panels(settings: Settings, checks: Sequence[Path], in_force: Callable[[
         if now != (planned["identity"], planned["answers"]):
             raise DprimeError(f"{study.folder} changed during the run. Run again.")
         observer = "humans_2afc" if study.method == "2afc" else "humans"
-        readings, own = [marked(study, reader) for reader in readers], []
+        readings, added = [marked(study, reader) for reader in readers], []
         for number, (shown, candidates) in enumerate(zip(study.versions, planned["versions"], strict=True)):
             same = next((about for check, about in candidates.items() if read_record(by_name[check])["same"]), None)
             about = same or shown
-            own.append(Panel(study, observer, number, about["images"], about["variables"], settings["margin"], readers))
+            added.append(
+                Panel(study, observer, number, about["images"], about["variables"], settings["margin"], readers)
+            )
             if same:
-                own[-1].readings, own[-1].run = [each[number] for each in readings], in_force(same)
+                added[-1].readings, added[-1].run = [each[number] for each in readings], in_force(same)
             else:
                 logger.info("%s: the answers on %s are left out, as its images changed", study.folder, shown["name"])
         taken = [(each.observer, each.images, each.variables) for each in panels if each.readings]
-        if any((observer, each.images, each.variables) in taken for each in own):
-            for each in own:
+        if any((observer, each.images, each.variables) in taken for each in added):
+            for each in added:
                 each.observer += f" ({study.folder.name})"
-        panels += own
+        panels += added
     return panels
 
 
@@ -110,9 +113,8 @@ def simulated_panels(settings: Settings, folders: Sequence[Path], results: Resul
 def _simulated(settings: Settings, folders: dict[str, Path], results: Results, version: Settings) -> InForce:
     found = InForce(references={"hr": ["lr"], "lr": []}.get(version["images"], ["lr", "hr"]))
     for row, outcome in zip((row for row in settings["rows"] if row["repeat"] == 0), results.outcomes, strict=True):
-        if (steps := row["steps"])["images"] == version["key"]:
-            table = pd.read_csv(folders[steps["scores"]] / "scores.csv")
+        if (steps := row["steps"])["images"] == version["key"] and outcome.scores:
             flags = outcome.search, outcome.learned, outcome.from_random_weights
-            found.models.append(Model(outcome.observer, outcome.variables, table[outcome.column].to_numpy(), *flags))
+            found.models.append(Model(outcome.observer, outcome.variables, outcome.scores.score, *flags))
             found.learned = "restorer" not in steps or read_record(folders[steps["restorer"]]).get("learned", True)
     return found

@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from dprime.core.scores import Scores
 from dprime.io.records import Settings, read_record, within_results
+from dprime.io.score_files import read_score_file
 from dprime.io.store import Store
 from dprime.report.tables.searched import Searched
-from dprime.statistics.roc import Roc, roc
+from dprime.statistics.roc import Roc
+from dprime.statistics.summary import roc_of
 
 MEASURES = ("mse", "psnr", "ssim")
 CAPACITY = "blocks"  # the variable over which the best observer is chosen on validation data
 
 
 @dataclass(kw_only=True)
-class ImageSet:
+class Version:
     """One version of a task's images."""
 
     images: str
@@ -44,7 +46,8 @@ class Outcome:
     roc: Roc
     record: Settings
     learned: bool  # the observer, and its restorer too
-    scores: str = ""  # the file, within the results' work folder
+    scores: Scores | None = None
+    file: str = ""  # the file, within the results' work folder
     column: str = ""
     repeat: int = 0
     spectrum: NDArray[np.float64] | None = None
@@ -60,7 +63,7 @@ class Outcome:
 class Results:
     study: str
     margin: float
-    image_sets: list[ImageSet]
+    image_sets: list[Version]
     outcomes: list[Outcome]  # of the first training
     repeats: list[Outcome] = field(default_factory=list)  # of every training
 
@@ -86,8 +89,8 @@ class Results:
 
 def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
     by_name = {folder.stem: folder for folder in folders}
-    read_csv = cache(lambda path: pd.read_csv(path))
-    image_sets: dict[str, ImageSet] = {}
+    read_scores = cache(read_score_file)
+    image_sets: dict[str, Version] = {}
     first_sets, outcomes = {}, []
     for row in settings["rows"]:
         steps = {key: by_name[name] for key, name in row["steps"].items()}
@@ -97,27 +100,24 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
             first_sets[name] = image_sets[name]
 
         record, spectrum, search, sweep = read_record(steps["observer"]), None, None, {}
-        scores = read_csv(steps["scores"] / "scores.csv")
+        scores = read_scores(steps["scores"] / "scores.csv")[row["column"]]
         if "observers" in record:
             record = record["observers"][row["observer"]] | {"training_images": record["training_images"]}
             spectrum = np.load(steps["observer"] / "templates.npz")[f"{row['observer']}.spectrum"]
-            columns = read_csv(steps["scores"] / "sweep.csv")
+            columns = read_scores(steps["scores"] / "sweep.csv")
             ends = {end: f"{row['column']} {end} lambda" for end in ("largest", "smallest")}
-            sweep = {
-                end: roc(columns["label"], columns[column], clusters=columns.get("case"))
-                for end, column in ends.items()
-                if column in columns
-            }
-        elif "lesions" in settings["task"]["task"]:
+            sweep = {end: roc_of(columns[column]) for end, column in ends.items() if column in columns}
+        elif settings["task"]["task"]["anywhere"]:
             record |= read_record(steps["scores"])
             search = Searched.read(steps["scores"], record["matched_pc"], read_record(steps["images"]))
         outcomes.append(
             Outcome(
                 **{key: row[key] for key in ("images", "observer", "variables", "repeat", "column")},
-                roc=roc(scores["label"], scores[row["column"]], clusters=scores.get("case")),
+                roc=roc_of(scores),
+                scores=scores,
                 record=record,
                 learned=record["learned"] and image_sets[name].learned,
-                scores=f"{within_results(steps['scores'])}/scores.csv",
+                file=f"{within_results(steps['scores'])}/scores.csv",
                 spectrum=spectrum,
                 sweep=sweep,
                 search=search,
@@ -127,10 +127,10 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
     return Results(settings["study"], settings["margin"], list(first_sets.values()), first, outcomes)
 
 
-def _image_set(row: Settings, steps: dict[str, Path]) -> ImageSet:
+def _image_set(row: Settings, steps: dict[str, Path]) -> Version:
     store = Store(steps["images"])
     columns = list(store.read("fidelity").astype(np.float64).T) if store.count("fidelity") else []
-    return ImageSet(
+    return Version(
         images=row["images"],
         variables=row["image_variables"],
         fidelity=dict(zip(MEASURES, columns, strict=False)),

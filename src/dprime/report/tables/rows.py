@@ -35,7 +35,7 @@ def detection(results: Results) -> Rows:
                 "chosen_lambda": record["lambdas"][record["chosen"]] if record.get("lambdas") else None,
                 "chosen_blocks": record.get("network", {}).get("blocks"),
                 "kept_step": record.get("kept_step"),
-                "scores": outcome.scores,
+                "scores": outcome.file,
                 "scores_column": outcome.column,
             }
         )

@@ -6,18 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from dprime.core.arrays import Values
 from dprime.io.records import Settings
-from dprime.statistics.roc import Roc, roc
-from dprime.statistics.search import (
-    Estimate,
-    Trials,
-    Values,
-    best_pc,
-    crossing,
-    pc_interval,
-    proportion_correct,
-    resampled_pc,
-)
+from dprime.statistics.roc import roc
+from dprime.statistics.search import Estimate, Trials, best_pc, crossing, pc_interval, proportion_correct, resampled_pc
+from dprime.statistics.summary import roc_of
 
 
 @dataclass
@@ -69,8 +62,8 @@ class Searched:
             low, high = pc_interval(pc.value, pc.resamples, trials.labels)
             row = {"pc": pc.value, "pc_low": low, "pc_high": high, "pc_best": best}
             for name, curve in {
-                "auc": self._roc(trials.scores[:, index]),
-                "lroc_area": self._roc(self.localised(index)),
+                "auc": roc_of(trials.at(index)),
+                "lroc_area": roc(trials.labels, self.localised(index), clusters=trials.groups),
             }.items():
                 row |= {name: curve.auc, f"{name}_low": curve.auc_low, f"{name}_high": curve.auc_high}
             rows.append(row)
@@ -79,6 +72,3 @@ class Searched:
     def localised(self, index: int) -> Values:
         """Scores, in which a lesion that was not pointed at ranks last. Their ROC is the localisation ROC."""
         return np.where((self.trials.labels == 1) & ~self.trials.hits[:, index], -np.inf, self.trials.scores[:, index])
-
-    def _roc(self, scores: Values) -> Roc:
-        return roc(self.trials.labels, scores, clusters=self.trials.groups)

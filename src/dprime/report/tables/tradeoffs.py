@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dprime.report.tables.results import ImageSet, Outcome, Results
+from dprime.report.tables.results import Outcome, Results, Version
 from dprime.report.tables.rows import Rows, condition
 from dprime.statistics.normal import critical_z
 from dprime.statistics.summary import judged
@@ -12,8 +12,8 @@ WEIGHT = "detection_weight"
 
 def tradeoffs(results: Results) -> Rows:
     for outcome in results.outcomes:
-        own = _image_set(results, outcome)
-        if not own.record or outcome.search:
+        version = _image_set(results, outcome)
+        if not version.record or outcome.search:
             continue
         references = {"lr": results.partner(outcome, "lr"), "best_lr": best_lr(results, outcome)}
         if outcome.variables.get(WEIGHT):
@@ -25,7 +25,7 @@ def tradeoffs(results: Results) -> Rows:
                 yield (
                     condition(outcome)
                     | {"against": name, "against_images": other.images, "against_observer": other.observer}
-                    | _psnr(own, _image_set(results, other))
+                    | _psnr(version, _image_set(results, other))
                     | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
                     | judged(outcome.roc, other.roc, results.margin, learned=learned)
                     | {"learned": all(learned)}
@@ -54,12 +54,12 @@ def notes(results: Results) -> Rows:
             yield {"images": each.images, **each.variables, "note": note}
 
 
-def _image_set(results: Results, outcome: Outcome) -> ImageSet:
+def _image_set(results: Results, outcome: Outcome) -> Version:
     sets = (each for each in results.image_sets if each.images == outcome.images)
     return next(each for each in sets if each.variables.items() <= outcome.variables.items())
 
 
-def _psnr(first: ImageSet, second: ImageSet) -> dict[str, Any]:
+def _psnr(first: Version, second: Version) -> dict[str, Any]:
     gains = first.fidelity["psnr"] - second.fidelity["psnr"]  # of the same cases
     change, half_width = gains.mean(), critical_z(0.95) * gains.std(ddof=1) / len(gains) ** 0.5
     return {

@@ -1,6 +1,7 @@
 """The defaults, under the preset, under the user's settings."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,12 +17,10 @@ from dprime.workflow.config.schema import Config, Preset
 
 def load_config(user: Mapping[str, Any]) -> Config:
     check_size(user)
-    defaults = read_yaml(PIPELINE / "config.yaml")
-    preset = user.get("preset", defaults["preset"])
+    preset = user.get("preset", _read("config.yaml")["preset"])
     if preset not in get_args(Preset):
         raise DprimeError(not_among("preset", preset, get_args(Preset)))
-    defaults = merged(defaults, read_yaml(PIPELINE / "presets" / f"{preset}.yaml"))
-    return validated(merged(defaults, _without_empty_sections(user, defaults)))
+    return validated(merged(_defaults(preset), _without_empty_sections(user, _defaults(preset))))
 
 
 def user_settings(files: Iterable[Path | str], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,10 +33,36 @@ def user_settings(files: Iterable[Path | str], overrides: Mapping[str, Any]) -> 
 
 
 def validated(settings: Mapping[str, Any], where: str = "") -> Config:
+    settings = _with_new_tasks_filled_in(settings)
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
         raise DprimeError(where + describe(error.errors()[0], settings)) from None
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return read_yaml(PIPELINE / name)
+
+
+def _defaults(preset: str) -> dict[str, Any]:
+    return merged(_read("config.yaml"), _read(f"presets/{preset}.yaml"))
+
+
+def _with_new_tasks_filled_in(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A new task names its signal. What it leaves out is as the preset has it for `rayleigh` or `search_noise`."""
+    if settings.get("preset") not in get_args(Preset) or not isinstance(settings.get("tasks"), Mapping):
+        return settings
+    built_in, tasks = _defaults(settings["preset"])["tasks"], dict(settings["tasks"])
+    for name, task in tasks.items():
+        if name not in built_in and isinstance(task, Mapping) and task.get("kind") != "images":
+            model = built_in["search_noise" if task.get("kind") == "search" else "rayleigh"]
+            defaults = {key: value for key, value in model.items() if key != "signal"}
+            background = task.get("background") or settings.get("background")
+            if "crop" in defaults and isinstance(background, Mapping) and isinstance(background.get("size"), int):
+                defaults["crop"] = min(defaults["crop"], background["size"])
+            tasks[name] = merged(defaults, task)
+    return {**settings, "tasks": tasks}
 
 
 def _without_empty_sections(user: Mapping[str, Any], defaults: Any) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
+from dprime.core.component import Component, Kinds
+from dprime.core.settings import Section
 from dprime.workflow.config.load import load_config
 from dprime.workflow.config.schema import Config, Preset
 
@@ -16,13 +18,19 @@ A key with one value has it in every preset. Otherwise its values are those of {
 """
 
 
+def _meaning(section: type[BaseModel], name: str) -> str:
+    """A class that changes only a setting's default keeps its description."""
+    fields = (base.model_fields.get(name) for base in section.__mro__ if issubclass(base, BaseModel))
+    return " ".join(next((each.description for each in fields if each and each.description), "").split())
+
+
 def _fields(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
-    for name, field in type(section).model_fields.items():
-        value, key = getattr(section, name), prefix + name
+    for name, value in section:
+        key = prefix + name
         if isinstance(value, BaseModel):
             yield from _fields(value, f"{key}.")
-        elif field.description:
-            yield key, value, " ".join(field.description.split())
+        elif meaning := _meaning(type(section), name):
+            yield key, value, meaning
         elif isinstance(value, dict):
             for each, part in value.items():
                 yield from _fields(part, f"{key}.{each}.")
@@ -38,24 +46,29 @@ def _cell(value: Any) -> str:
     return {"None": "null", "True": "true", "False": "false"}.get(str(value), str(value).removesuffix(".0"))
 
 
-def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and get_origin(annotation) is None and issubclass(annotation, BaseModel):
-        yield annotation
-        for field in annotation.model_fields.values():
-            yield from _sections(field.annotation)
+def _within(annotation: Any) -> Iterator[Any]:
+    """A type, and all the types and annotations within it."""
+    yield annotation
     for part in get_args(annotation):
-        yield from _sections(part)
+        yield from _within(part)
+
+
+def _kinds(section: type[BaseModel]) -> Iterator[tuple[str, str, type[BaseModel]]]:
+    """Every kind of component that may stand anywhere in a section, with the key that it stands under."""
+    for key, field in section.model_fields.items():
+        for kinds in (each for each in _within(field.rebuild_annotation()) if isinstance(each, Kinds)):
+            for kind, component in kinds.classes.items():
+                yield key, kind, component
+                yield from _kinds(component)
 
 
 def _defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
     for name, field in section.model_fields.items():
-        bases = (base.model_fields.get(name) for base in section.__mro__ if issubclass(base, BaseModel))
-        meaning = next((each.description for each in bases if each and each.description), None)
-        if meaning:
+        if meaning := _meaning(section, name):
             value = "required" if field.is_required() else _cell(field.get_default(call_default_factory=True))
-            yield f"| `{prefix}{name}` | {value} | {' '.join(meaning.split())} |"
-        for part in _sections(field.annotation):
-            if part in (field.annotation, *get_args(field.annotation)) and "kind" not in part.model_fields:
+            yield f"| `{prefix}{name}` | {value} | {meaning} |"
+        for part in _within(field.annotation):
+            if isinstance(part, type) and issubclass(part, Section) and not issubclass(part, Component):
                 yield from _defaults(part, prefix + name + (".*." if get_origin(field.annotation) is dict else "."))
 
 
@@ -69,13 +82,11 @@ def _used(value: Any) -> Iterator[type]:
 def _other_kinds() -> Iterator[str]:
     yield "## Other kinds\n\nThose that no default uses, by where they may stand.\n"
     seen = set(_used(load_config({})))
-    for group, field in Config.model_fields.items():
-        for section in _sections(field.annotation):
-            if section not in seen and "kind" in section.model_fields:
-                seen.add(section)
-                (kind,) = get_args(section.model_fields["kind"].annotation)
-                yield from (f"### `kind: {kind}`, under `{group}`\n", "| Key | Default | Meaning |", "|---|---|---|")
-                yield from (*_defaults(section), "")
+    for key, kind, section in _kinds(Config):
+        if section not in seen:
+            seen.add(section)
+            yield from (f"### `kind: {kind}`, under `{key}`\n", "| Key | Default | Meaning |", "|---|---|---|")
+            yield from (*_defaults(section), "")
 
 
 def reference() -> str:

@@ -5,12 +5,16 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from dprime.core.chunks import CHUNK
+from dprime.core.component import Component
+from dprime.core.observer import Observer
+from dprime.core.restorer import Restorer
 from dprime.core.settings import Count, Name, Positive, Section, Whole, listed
-from dprime.evaluation.settings import OwnImages
-from dprime.observers.settings import LinearTraining, Observer
-from dprime.restorers.settings import Restorer
-from dprime.workflow.config.search import SearchObserver, SearchTask
-from dprime.workflow.config.tasks import Background, Task
+from dprime.core.task import Background
+from dprime.objects.kinds import BACKGROUNDS
+from dprime.observers.kinds import OBSERVERS, SEARCH_OBSERVERS
+from dprime.observers.linear import LinearTraining
+from dprime.restorers.kinds import RESTORERS
+from dprime.workflow.config.tasks import TASKS
 
 Preset = Literal["smoke", "quick", "gpu", "paper"]
 Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
@@ -68,11 +72,11 @@ class Config(Section):
     """What computes. `auto` is a GPU on a cluster, and on a machine that has one which torch can use."""
     mixed_precision: bool
     """Let the inside of networks use bfloat16, on hardware that has it."""
-    background: Background
-    tasks: dict[Name, Annotated[Task | SearchTask | OwnImages, Field(discriminator="kind")]]
-    restorers: dict[Name, Restorer]
-    observers: dict[Name, Observer]
-    search_observers: dict[Name, SearchObserver]
+    background: Annotated[Background, BACKGROUNDS]
+    tasks: dict[Name, Annotated[Component, TASKS]]
+    restorers: dict[Name, Annotated[Restorer, RESTORERS]]
+    observers: dict[Name, Annotated[Observer, OBSERVERS]]
+    search_observers: dict[Name, Annotated[Observer, SEARCH_OBSERVERS]]
     linear_training: LinearTraining
     designs: dict[Name, Design]
     jobs: Jobs

@@ -1,108 +1,58 @@
-"""Settings of backgrounds, signals and imaging systems."""
+"""The entries under `tasks`: a task, the system that images it, and how many cases a run takes."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, FilePath, model_validator
+from pydantic import Field
 
-from dprime.core.settings import Count, Images, NonNegative, OwnCode, Positive, Real, Section, Whole
-from dprime.evaluation.settings import StackFile
-
-
-class ClusteredLumpy(Section):
-    kind: Literal["clustered_lumpy"]
-    size: Whole = Field(ge=16, le=512)
-    """Width and height of an image, in pixels."""
-    clusters: Positive = Field(le=10_000)
-    """Mean number of clusters in an image."""
-    blobs_per_cluster: Positive = Field(le=1000)
-    """Mean number of blobs in a cluster."""
-    cluster_sd: Positive = Field(le=512)
-    """SD of the blobs about their cluster's centre, in pixels."""
-    long_axis: Positive
-    """The blob's Lx, in pixels."""
-    short_axis: Positive
-    """The blob's Ly, in pixels."""
-    alpha: Positive
-    """The blob is exp(-alpha r^beta / L)."""
-    beta: Positive = Field(le=4)
-    """See `alpha`."""
-    convention: Literal["paper", "kupinski"]
-    """`kupinski` has sub-pixel centres, one angle a cluster and a padded field. It is far slower on a CPU."""
+from dprime.core.component import Component, Kinds
+from dprime.core.settings import Images, Positive, Section, Whole
+from dprime.core.system import System
+from dprime.core.task import Background, Signal
+from dprime.evaluation.settings import ImagesTask
+from dprime.objects.kinds import BACKGROUNDS, SIGNALS
+from dprime.objects.lesions import Lesion
+from dprime.systems.kinds import SYSTEMS
 
 
-class OwnBackground(OwnCode):
-    size: Whole = Field(128, ge=16, le=512)
-    """Width and height of an image, in pixels."""
-
-
-class ImportedBackgrounds(Section):
-    kind: Literal["images"]
-    images: StackFile
-    size: Whole = Field(128, ge=16, le=512)
-    """Width and height of the squares that are cut from them, in pixels."""
-    images_per_case: Count = 1
-    """Images in a row that are of one patient. They stay in one split, and count as one cluster."""
-    slope: Positive = 1
-    """A background is slope * value + offset."""
-    offset: Real = 0
-    """See `slope`."""
-
-
-Background = Annotated[ClusteredLumpy | OwnBackground | ImportedBackgrounds, Field(discriminator="kind")]
-
-
-class RayleighSignal(Section):
-    kind: Literal["rayleigh"]
-    length: Whole = Field(ge=3)
-    """L: the line's length, and 2 more than the distance between the two points, in pixels."""
-    sd: Positive = Field(ge=0.1)
-    """SD of the Gaussian at each point, in pixels."""
-    amplitude: Positive
-    """Each signal's brightest pixel."""
-
-
-class CalcificationSignal(Section):
-    kind: Literal["calcifications"]
-    contrast: tuple[Positive, Positive]
-    """The range of c in f (1 + c s)."""
-    file: FilePath | None
-    """Your copy of MaskMC.mat, or null for generated clusters."""
-
-    @model_validator(mode="after")
-    def _check_range(self) -> Self:
-        if self.contrast[0] > self.contrast[1]:
-            raise ValueError(f"contrast must be [low, high], not {list(self.contrast)}")
-        return self
-
-
-class Degradation(Section):
-    blur_sd: NonNegative = Field(le=64)
-    """SD of the Gaussian blur of lr images, in pixels."""
-    downsampling: Whole = Field(ge=1, le=16)
-    """lr images are sampled down by this factor, and interpolated back up."""
-    resampling: Literal["average", "bicubic"] = "average"
-    """How they are sampled down. `bicubic` is MATLAB's imresize, on which most published networks were trained."""
-    sigma_p: NonNegative
-    """The noise variance of a pixel f is sigma_p^2 f + sigma_g^2."""
-    sigma_g: NonNegative
-    """See `sigma_p`."""
-    noise_gain: Positive = 1
-    """The SD of lr images' noise over that of hr images': 2 for a quarter of the dose."""
-    poisson: bool
-    """Draw the first term as true Poisson counts, not as Gaussian noise."""
-
-
-class Task(Section):
-    kind: Literal["detection"]
-    signal: Annotated[RayleighSignal | CalcificationSignal | OwnCode, Field(discriminator="kind")]
-    degradation: Degradation
-    crop: Whole = Field(ge=8)
-    """Observers see this many pixels a side, about the centre."""
+class SimulatedTask(Component):
+    background: Annotated[Background, BACKGROUNDS] | None = None
+    """A background for this task alone. If null, the top-level one."""
+    degradation: Annotated[System, SYSTEMS]
     validation_images: Images
     """Cases on which every choice is made, both classes together."""
     test_images: Images
     """Cases on which results are reported, both classes together."""
     fidelity_images: Images
     """The first so many test cases are restored whole, for MSE, PSNR and SSIM."""
+
+
+class DetectionTask(SimulatedTask):
+    kind: Literal["detection"] = "detection"
+    signal: Annotated[Signal, SIGNALS]
+    crop: Whole = Field(ge=8)
+    """Observers see this many pixels a side, about the centre."""
     stored_training_images: Whole = Field(ge=0)
     """Training images kept in each version's store, for observers that reread them. Others are simulated."""
+
+
+class LesionKinds(Section):
+    calcification: Lesion
+    mass: Lesion
+
+
+class SearchTask(SimulatedTask):
+    kind: Literal["search"] = "search"
+    signal: Literal["calcification", "mass", "either"]
+    """What half of the cases hold, where a study does not vary it. `either` is the paper's mixed task."""
+    lesions: LesionKinds
+    margin: Whole = Field(ge=0)
+    """No lesion lies, and nobody searches, within this many pixels of the image's or the breast's edge."""
+    pixels_per_degree: Positive
+    """Of the display, for the eye filter and the channels."""
+    template_size: Whole = Field(ge=16, le=1024, multiple_of=2)
+    """Where a version's spectrum is not known, it and the templates are estimated on patches of this size."""
+    training_images: Images
+    """Images for that estimate. Of slices, also the number stored for networks to train on."""
+
+
+TASKS = Kinds[Component](DetectionTask, SearchTask, ImagesTask)

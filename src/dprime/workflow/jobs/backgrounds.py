@@ -2,21 +2,27 @@
 
 from pathlib import Path
 
-from dprime.core.chunks import chunks
+from torch import Tensor
+
+from dprime.core.chunks import Split, chunks
 from dprime.core.devices import ahead, best_device
 from dprime.core.progress import track
-from dprime.io.records import Settings
+from dprime.core.streams import background_stream
+from dprime.core.task import Background
 from dprime.io.store import create_store
-from dprime.simulation.backgrounds import Backgrounds
 
 
-def draw_backgrounds(settings: Settings, output: Path) -> None:
-    device = best_device()
-    backgrounds = Backgrounds(settings["background"], settings["seed"], device)
-    layout = chunks(settings["images"])
-    drawn = ahead(
-        lambda part: backgrounds(settings["split"], settings["first_chunk"] + part[0], part[1]).cpu(), layout, device
-    )
-    with create_store(output, settings) as store:
-        for chunk, images in enumerate(track(drawn, len(layout), "drawing")):
-            store.write("images", chunk, images.numpy(), total=settings["images"])
+def draw_backgrounds(
+    output: Path, *, background: Background, seed: int, split: Split, first_chunk: int, images: int, on_cpu: bool
+) -> None:
+    device, layout = best_device(), chunks(images)
+
+    def draw(part: tuple[int, int]) -> Tensor:
+        generator = background_stream(seed, split, first_chunk + part[0], 0, "cpu" if on_cpu else device)
+        return background.draw(split, first_chunk + part[0], part[1], generator).cpu()
+
+    with create_store(
+        output, {"background": background, "seed": seed, "split": split, "first_chunk": first_chunk}
+    ) as store:
+        for chunk, drawn in enumerate(track(ahead(draw, layout, device), len(layout), "drawing")):
+            store.write("images", chunk, drawn.numpy(), total=images)

@@ -9,6 +9,6 @@ from dprime.io.records import Settings
 from dprime.report.figures.source import Source
 
 
-def draw_figures(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
-    for name, figure in settings["figures"].items():
+def draw_figures(output: Path, *, study: str, figures: dict[str, Settings], results: Sequence[Path] = ()) -> None:
+    for name, figure in figures.items():
         save(resolve_name(figure["draw"])(Source(figure, results)), output, name)

@@ -1,45 +1,51 @@
-"""A study of a user's own images, from the files to its tables."""
+"""A study of a user's images, from the files to its tables."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dprime.core.observer import Observer
 from dprime.errors import DprimeError
 from dprime.evaluation.frequencies import frequency_rows
+from dprime.evaluation.methods import file_methods
 from dprime.evaluation.regions import Region
+from dprime.evaluation.settings import ImagesTask
 from dprime.evaluation.study import evaluate_region
 from dprime.evaluation.versions import ImageVersion, Level, check_levels
-from dprime.io.records import Settings, within_results, write_record
+from dprime.io.records import within_results, write_record
 from dprime.io.result_tables import write_table
-from dprime.report.tables.results import MEASURES, ImageSet, Results
+from dprime.report.tables.results import MEASURES, Results, Version
 from dprime.report.tables.rows import fidelity
 
 
-def evaluate_study(settings: Settings, output: Path) -> None:
-    task, study = settings["task"], settings["study"]
-    opened = {name: ImageVersion.open(name, each) for name, each in task["versions"].items()}
-    versions = [opened[name] for name in settings["images"]]
+def evaluate_study(
+    output: Path,
+    *,
+    study: str,
+    task: ImagesTask,
+    images: list[str],
+    observers: Mapping[str, Observer],
+    margin: float,
+    seed: int,
+    order: list[str],
+) -> None:
+    opened = {name: ImageVersion.open(name, each) for name, each in task.versions.items()}
+    versions, results = [opened[name] for name in images], []
     tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
     pictures: dict[str, Any] = {}
-    for name, place in task["regions"].items():
-        region = Region.open(place)
-        found = evaluate_region(
-            versions,
-            region,
-            settings["observers"],
-            paired=task["paired"],
-            margin=settings["margin"],
-            seed=settings["seed"],
-        )
+    for name, place in task.regions.items():
+        found = evaluate_region(versions, Region.open(place), observers, paired=task.paired, margin=margin, seed=seed)
+        results.append(found)
         for row in found.detection:
             kept = f"{within_results(output)}/scores.{name}.{row['images']}.csv"
             unused = {"auc_training_sd": None, "kept_step": None}
-            row = {"images": row["images"], "observer": row["observer"], "region": name} | row | unused
-            tables["detection"].append(row | {"scores": kept, "scores_column": row["observer"]})
+            row["region"] = name
+            first = {key: row[key] for key in ("images", "observer", "region")}
+            tables["detection"].append(first | row | unused | {"scores": kept, "scores_column": row["observer"]})
         spacing = versions[0].spacing
         pixel = spacing[0] if spacing and math.isclose(*spacing, rel_tol=1e-3) else None
         tables["comparisons"] += [row | {"region": name} for row in found.comparisons]
@@ -58,23 +64,27 @@ def evaluate_study(settings: Settings, output: Path) -> None:
         tables["notes"] += [
             {"region": name, "note": note} for note in (f"The signal was {found.signal}.", *found.notes)
         ]
-    if reference := opened.get(task["reference"]):
+    if reference := opened.get(task.reference or ""):
         # A version on other pixels cannot be subtracted from the reference.
         others = [each for each in versions if each is not reference and each.shape == reference.shape]
-        sets = [ImageSet(images=each.name, variables={}, fidelity=_fidelity(each, reference, task)) for each in others]
-        tables["fidelity"] = list(fidelity(Results(study, settings["margin"], sets, [])))
+        sets = [Version(images=each.name, variables={}, fidelity=_fidelity(each, reference, task)) for each in others]
+        tables["fidelity"] = list(fidelity(Results(study, margin, sets, [])))
     for name, rows in tables.items():
         write_table(output / f"{name}.csv", ({"study": study} | row for row in rows))
     np.savez(output / "pictures.npz", **pictures)
-    write_record(output, {"settings": settings})
+    methods = file_methods(results, paired=task.paired, margin=margin)
+    if task.reference:
+        against = f"against {task.reference}, with a data range of {task.data_range:g}"
+        methods += f" MSE, PSNR and SSIM are of whole images {against}."
+    write_record(output, {"task": task, "methods": methods})
 
 
-def _fidelity(version: ImageVersion, reference: ImageVersion, task: Settings) -> dict[str, Any]:
+def _fidelity(version: ImageVersion, reference: ImageVersion, task: ImagesTask) -> dict[str, Any]:
     import torch
 
     from dprime.statistics.fidelity import fidelity
 
-    if reference.counts != (1, 1) and not (task["paired"] and reference.counts == version.counts):
+    if reference.counts != (1, 1) and not (task.paired and reference.counts == version.counts):
         raise DprimeError(
             f"The reference {reference.name} must have one image a class, or the cases of {version.name} in the "
             "same order, with `paired: true`."
@@ -89,7 +99,7 @@ def _fidelity(version: ImageVersion, reference: ImageVersion, task: Settings) ->
                 theirs = Level(float(truth.mean()), max(float(truth.std()), ours.sd))
                 check_levels(version.name, ours, reference.name, theirs, "Give each its slope and offset.")
             given = torch.from_numpy(images)
-            yield fidelity(given, torch.from_numpy(truth).expand_as(given), data_range=task["data_range"]).numpy()
+            yield fidelity(given, torch.from_numpy(truth).expand_as(given), data_range=task.data_range or 0).numpy()
             start += len(images)
 
     return dict(zip(MEASURES, np.concatenate([*measures(0), *measures(1)], dtype=np.float64).T, strict=True))

@@ -1,55 +1,51 @@
 """Store one version of a task's images: the crops that observers see, and the fidelity of whole images."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
-from dprime.core.chunks import CHUNK, SPLITS, Split, chunks
+from dprime.core.arrays import as_array
+from dprime.core.chunks import CHUNK, Split
 from dprime.core.geometry import central
 from dprime.core.progress import track
-from dprime.io.records import Settings
 from dprime.io.store import create_store
 from dprime.simulation.frequencies import frequency_response
-from dprime.simulation.images import Version
-from dprime.simulation.simulator import case_labels
 from dprime.statistics.fidelity import fidelity
+from dprime.workflow.jobs.inputs import open_version
 
 
 def store_images(
-    settings: Settings, output: Path, *, backgrounds: Sequence[Path], restorer: Path | None = None
+    output: Path, *, counts: Mapping[Split, int], fidelity_images: int, data_range: float, **version: Any
 ) -> None:
-    version = Version.open(settings, backgrounds, restorer)
-    task = version.task
-    counts = dict(
-        zip(SPLITS, (settings[f"{key}_images"] for key in ("stored_training", "validation", "test")), strict=True)
-    )
-    totals = {"examples": 2, "fidelity": settings["fidelity_images"]}
+    images = open_version(counts, **version)
+    simulator, totals = images.simulator, {"examples": 2, "fidelity": fidelity_images}
     totals |= {f"{split}{suffix}": count for split, count in counts.items() for suffix in ("", "_labels", "_cases")}
 
-    def arrays(part: tuple[Split, int, int]) -> dict[str, Tensor]:
+    def arrays(part: tuple[Split, int, int]) -> dict[str, NDArray[Any]]:
         split, chunk, count = part
-        whole_count = totals["fidelity"] - chunk * CHUNK if split == "test" else 0
-        found = {f"{split}_labels": case_labels(count)}
-        if split == "test" and hasattr(model := task.backgrounds.model, "patients"):
-            found["test_cases"] = torch.from_numpy(model.patients(split, chunk * CHUNK + np.arange(count)))
-        if whole_count <= 0:
-            return found | {split: version.cases(split, chunk, count).cpu()}
-        objects = task.objects(split, chunk)
-        whole = version.images(objects, split, chunk, size=task.size)
-        found[split] = central(whole[:count], version.crop)
+        numbers, whole_count = chunk * CHUNK + np.arange(count), fidelity_images - chunk * CHUNK
+        found: dict[str, Any] = {f"{split}_labels": numbers % 2}
+        if split == "test" and (case_ids := simulator.task.background.case_ids(split, numbers)) is not None:
+            found["test_cases"] = case_ids
+        if split != "test" or whole_count <= 0:
+            return found | {split: as_array(images.batch(split, chunk, count).images)}
+        objects = simulator.objects(split, chunk)
+        whole = images.images(objects, split, chunk, size=simulator.size)
+        found[split] = central(whole[:count], images.size)
         if chunk == 0:
             found["examples"] = whole[:2]
-        if version.resolution == "lr":
-            hr = task.measure(objects, "hr", split, chunk, size=task.size)
-            found["fidelity"] = fidelity(whole[:whole_count], hr[:whole_count], data_range=settings["data_range"])
-        return {name: values.cpu() for name, values in found.items()}
+        if images.resolution == "lr":
+            hr = simulator.measure(objects, "hr", split, chunk, size=simulator.size)
+            found["fidelity"] = fidelity(whole[:whole_count], hr[:whole_count], data_range=data_range)
+        return {name: as_array(values) for name, values in found.items()}
 
-    parts = [(split, *part) for split, count in counts.items() for part in chunks(count)]
+    parts = [(split, *part) for split in counts for part in images.layout(split)]
+    settings = vars(simulator.simulation) | {"resolution": images.resolution, "crop": images.size}
     with create_store(output, settings) as store:
-        for part, found in zip(parts, track(version.map(arrays, parts), len(parts), "images"), strict=True):
+        for part, found in zip(parts, track(images.map(arrays, parts), len(parts), "images"), strict=True):
             for name, values in found.items():
-                store.write(name, part[1], values.numpy(), total=totals[name])
-        store.write("frequencies", 0, response := frequency_response(version, counts["test"]), total=len(response))
+                store.write(name, part[1], values, total=totals[name])
+        store.write("frequencies", 0, response := frequency_response(images), total=len(response))

@@ -5,61 +5,35 @@ from pathlib import Path
 
 import torch
 
-from dprime.core.chunks import CHUNK
 from dprime.core.devices import best_device
-from dprime.core.registry import build
+from dprime.core.restorer import Restorer
 from dprime.core.streams import initial_weights
-from dprime.errors import DprimeError
-from dprime.io.records import Settings, within_results
-from dprime.restorers.layers import ResidualRestorer
-from dprime.restorers.network import Restorer
-from dprime.restorers.srgan import Discriminator
-from dprime.restorers.training import PairedTask, RestorerTrainer, input_noise, training_pairs
-from dprime.simulation.simulator import Task
-from dprime.training.architecture import architecture
-from dprime.training.loop import Training
-from dprime.training.weights import on_device, save_network
+from dprime.io.records import within_results
+from dprime.restorers.files import save_restorer
+from dprime.restorers.training import PairedImages, prepare
+from dprime.restorers.user_restorers import ExternalRestorer, Wiring
+from dprime.simulation.settings import Simulation
+from dprime.simulation.simulator import Simulator
 
 
-def train_restorer(settings: Settings, output: Path, *, backgrounds: Sequence[Path]) -> None:
-    network = settings["network"]
-    if network["kind"] == "external":  # on the CPU, as its images were exported
-        restorer = build(network)
-        record = restorer.check(Task(settings["task"], torch.device("cpu"), backgrounds))
-        save_network(output, restorer, network, {}, **record)
-    else:
-        train_on(Task(settings["task"], best_device(), backgrounds, settings["repeat"]), network, output)
+def train_restorer(
+    output: Path, *, simulation: Simulation, restorer: Restorer, backgrounds: Sequence[Path] = ()
+) -> None:
+    if not isinstance(restorer, ExternalRestorer):
+        return train_on(Simulator(simulation, best_device(), backgrounds), restorer, output)
+    simulator = Simulator(simulation, torch.device("cpu"), backgrounds)  # as its images were exported
+    network = restorer.network()
+    save_restorer(
+        output, restorer, network, {"notes": network.check(simulator.exported(restorer.parts, restorer.scale))}
+    )
 
 
-def train_on(task: PairedTask, network: Settings, output: Path) -> None:
+def train_on(source: PairedImages, restorer: Restorer, output: Path) -> None:
+    training = getattr(restorer, "training", None)
     # A user's network may draw from torch's global generator as it trains, so that stays seeded throughout.
-    with initial_weights(task.seed, f"restorer/{task.repeat}"):
-        restorer = on_device(build(network), task.device).eval()
-        trainings: dict[str, Training] = {}
-        record: Settings = {}
-        sample = next(training_pairs(task, restorer, 32))
-        restorer.input_noise = input_noise(task, restorer, sample[1])
-        if network.get("training"):
-            trainings, record = _train(restorer, task, network["training"])
-        else:
-            restorer.calibrate(training_pairs(task, restorer, CHUNK))
-        record |= restorer.review(sample)
-    if trainings and network["kind"] in ("python_restorer", "torch_export"):
+    with initial_weights(source.seed, f"restorer/{source.repeat}"):
+        record = prepare(network := restorer.network(), source, training)
+    if training and isinstance(restorer, Wiring):
         weights = f"{within_results(output)}/weights.pt"
         record["notes"].append(f"Its trained weights, for your network's load_state_dict, are in {weights}.")
-    save_network(output, restorer, network, trainings, **record)
-
-
-def _train(restorer: Restorer, task: PairedTask, training: Settings) -> tuple[dict[str, Training], Settings]:
-    if not any(each.requires_grad for each in restorer.parameters()):
-        raise DprimeError("It has no weights to train. Leave its 'training' out.")
-    trainer = RestorerTrainer(restorer, task, training)
-    trainings = {"mse": trainer.minimise_mse()}
-    layers = {"network": architecture(restorer)} if isinstance(restorer, ResidualRestorer) else {}
-    if stage := training.get("adversarial"):
-        with initial_weights(task.seed, f"discriminator/{task.repeat}"):
-            discriminator = Discriminator(filters=stage["filters"], mixed_precision=restorer.mixed_precision)
-        trainings["adversarial"] = trainer.play_against(discriminator, stage)
-        layers["discriminator"] = architecture(discriminator)
-    learned = [*trainings.values()][-1].kept.validation_error < trainer.lr_mse()
-    return trainings, {"learned": learned, "architecture": layers}
+    save_restorer(output, restorer, network, record)

@@ -1,40 +1,39 @@
 """Score the test cases, or those of another `split`, of one version of the images, with each of its observers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import torch
-
-from dprime.core.chunks import chunks
-from dprime.core.devices import ahead, best_device
-from dprime.core.progress import track
-from dprime.io.records import Settings
-from dprime.io.store import Store
-from dprime.observers.linear_files import load_linear_observer
-from dprime.observers.scoring import score_cases, write_scores
-from dprime.training.weights import load_network
+from dprime.core.chunks import Split
+from dprime.core.devices import best_device
+from dprime.core.observer import Observer, score_together
+from dprime.io.score_files import write_scores
+from dprime.observers.kinds import load_observer
+from dprime.observers.linear import LinearObserver
+from dprime.simulation.stored import open_store
 
 
-def score_test_cases(settings: Settings, output: Path, *, images: Path, observers: Sequence[Path]) -> None:
+def score_test_cases(
+    output: Path,
+    *,
+    columns: Mapping[str, tuple[str, str]],
+    images: Path,
+    observers: Sequence[Path],
+    split: Split = "test",
+) -> None:
+    """`columns` has each one's observer, and the name of the step that trained it."""
+    folders = {folder.name: folder for folder in observers}
+    loaded = {column: load_observer(folders[step], name) for column, (name, step) in columns.items()}
+    write_test_scores(output, loaded, images, split)
+
+
+def write_test_scores(output: Path, observers: Mapping[str, Observer], images: Path, split: Split = "test") -> None:
     """Writes scores.csv, and sweep.csv with the scores at both ends of each sweep of lambda."""
-    device, store, split = best_device(), Store(images), settings.get("split", "test")
-    loaded = [
-        (load_network(folder, device), None)
-        if (folder / "weights.pt").exists()
-        else load_linear_observer(folder, name, device)
-        for (_, name), folder in zip(settings["columns"], observers, strict=True)
-    ]
-    layout = chunks(store.count(split))
-    cases = ahead(lambda part: torch.from_numpy(store.read(split, part[0])).to(device), layout, device)
-    all_scores = score_cases([observer for observer, _ in loaded], track(cases, len(layout), "scoring"))
-
-    main = {"label": store.read(f"{split}_labels").astype(int)}
-    if store.count(f"{split}_cases"):  # backgrounds cut from one patient's images
-        main["case"] = store.read(f"{split}_cases").astype(int)
-    sweep = dict(main)
-    for (column, _), (_, chosen), scores in zip(settings["columns"], loaded, all_scores, strict=True):
-        main[column] = scores if chosen is None else scores[:, chosen]
-        if chosen is not None and scores.shape[1] > 1:
-            sweep |= {f"{column} largest lambda": scores[:, 0], f"{column} smallest lambda": scores[:, -1]}
-    write_scores(output / "scores.csv", main)
-    write_scores(output / "sweep.csv", sweep)
+    ends = {
+        f"{column} {end} lambda": each.replace().fitted(each.model, {"chosen": index})
+        for column, each in observers.items()
+        for end, index in (("largest", 0), ("smallest", -1))
+        if isinstance(each, LinearObserver) and len(each.model.lambdas) > 1
+    }
+    scores = score_together({**observers, **ends}, open_store(images, best_device()), split)
+    write_scores(output / "scores.csv", {column: scores[column] for column in observers})
+    write_scores(output / "sweep.csv", {column: scores[column] for column in ends or observers})

@@ -1,99 +1,106 @@
 """The images of a search task. Slices are stored; noise is streamed, and a version keeps only its statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from dprime.core.chunks import Split, chunks
 from dprime.core.devices import best_device
 from dprime.core.progress import track
-from dprime.core.registry import build
-from dprime.io.records import Settings, write_record
+from dprime.core.system import Resolution
+from dprime.io.records import read_record, write_record
 from dprime.io.store import StoreWriter, create_store
-from dprime.observers.scanner import Scanner
-from dprime.observers.spectra import Spectra
-from dprime.simulation.search_images import SearchVersion
-from dprime.simulation.spectra import is_known, known_spectra, measured_spectra
+from dprime.objects.field_background import FieldBackground
+from dprime.restorers.files import load_restorer
+from dprime.simulation.search_images import SearchImages
+from dprime.simulation.search_simulator import SearchSimulator
+from dprime.simulation.settings import Simulation
 from dprime.statistics.fidelity import fidelity
 
 EXPONENT_BAND = (0.1, 0.7)  # cycles a millimetre, where anatomy outweighs noise
 NOISE_BAND = (0.03, 0.25)  # cycles a pixel
 
 
-def draw_fields(settings: Settings, output: Path) -> None:
-    device, model = best_device(), build(settings["background"])
-    layout = chunks(settings["images"], model.chunk)
-    with create_store(output, settings, model.chunk) as store:
+def draw_fields(
+    output: Path, *, background: FieldBackground, seed: int, split: Split, first_chunk: int, images: int
+) -> None:
+    device, layout = best_device(), chunks(images, background.chunk)
+    with create_store(output, {"background": background, "seed": seed, "split": split}, background.chunk) as store:
         for chunk, count in track(layout, len(layout), "slices"):
-            fields = model.fields(
-                settings["split"], settings["first_chunk"] + chunk, seed=settings["seed"], device=device
-            )
-            for name, values in fields.arrays().items():
-                store.write(name, chunk, values[:count], total=settings["images"])
+            for name, values in (
+                background.fields(split, first_chunk + chunk, seed=seed, device=device).arrays().items()
+            ):
+                store.write(name, chunk, values[:count], total=images)
+
+
+def open_search_version(
+    counts: Mapping[Split, int],
+    simulation: Simulation,
+    resolution: Resolution,
+    backgrounds: Sequence[Path] = (),
+    hr: Path | None = None,
+    restorer: Path | None = None,
+) -> SearchImages:
+    """The lesions' amplitudes are set once, on hr. Every version's folder records them, so any will do for `hr`."""
+    simulator = SearchSimulator(simulation, best_device(), backgrounds)
+    if hr:
+        simulator.amplitudes = read_record(hr)["amplitudes"]
+    return SearchImages(simulator, resolution, load_restorer(restorer, simulator.device) if restorer else None, counts)
 
 
 def measure_version(
-    settings: Settings,
     output: Path,
     *,
-    backgrounds: Sequence[Path],
-    hr: Path | None = None,
-    restorer: Path | None = None,
+    template_size: int,
+    fidelity_images: int,
+    data_range: float,
+    contrast_by: Any = None,
+    pixels_per_degree: float = 0,
+    **arguments: Any,
 ) -> None:
-    """The lesions' amplitudes are set once, on hr. Other versions take them from there."""
-    version = SearchVersion.open(settings, backgrounds, hr, restorer)
-    task, size = version.task, settings["template_size"]
-
-    def spectra_of(split: Split, count: int) -> Spectra:
-        return known_spectra(version) if is_known(version) else measured_spectra(version, split, count, size)
-
-    is_inserted = task.fields("validation", 0).lesions is None
-    if hr is None and is_inserted and not all(lesion["amplitude"] for lesion in task.lesions):
-        validation = spectra_of("validation", settings["validation_images"])
-        per_unit = Scanner.fit(
-            build(settings["contrast_by"]), validation, settings["pixels_per_degree"]
-        ).dprimes.tolist()
-        task.amplitudes = [
-            lesion["amplitude"] or lesion["dprime"] / each for lesion, each in zip(task.lesions, per_unit, strict=True)
+    """`contrast_by` is the scanning observer whose d' sets the amplitude of a lesion that states none."""
+    version = open_search_version(**arguments)
+    simulator, version.template_size = version.simulator, template_size
+    is_inserted = simulator.fields("validation", 0).lesions is None
+    if contrast_by and is_inserted and "hr" not in arguments:
+        per_unit = contrast_by.replace().fit_spectra(version.spectra("validation"), pixels_per_degree).model.dprimes
+        simulator.amplitudes = [
+            lesion.amplitude or (lesion.dprime or 0) / each
+            for lesion, each in zip(simulator.lesions.values(), per_unit.tolist(), strict=True)
         ]
-    spectra = spectra_of("train", settings["training_images"])
+    spectra = version.spectra()
 
-    with create_store(output, settings) as store:
+    with create_store(output, vars(simulator.simulation) | {"resolution": version.resolution}) as store:
         _store_examples(version, store)
         if version.resolution == "lr":
             measures = torch.cat(
-                [
-                    _fidelity(version, *part, settings["data_range"])
-                    for part in task.layout("test", settings["fidelity_images"])
-                ]
+                [_fidelity(version, *part, data_range) for part in version.layout("test", fidelity_images)]
             )
             for chunk, part in enumerate(measures.split(store.chunk)):
                 store.write("fidelity", chunk, part.numpy(), total=len(measures))
     spectra.save(output)
-    band = (
-        NOISE_BAND
-        if task.model.periodic
-        else (EXPONENT_BAND[0] * task.model.pixel, EXPONENT_BAND[1] * task.model.pixel)
-    )
+    background = simulator.background
+    band = [each * background.pixel_size for each in EXPONENT_BAND] if background.is_stored else NOISE_BAND
     write_record(
         output,
         {
-            "amplitudes": task.amplitudes,
+            "amplitudes": simulator.amplitudes,
             "exponent": spectra.exponent(*band),
             "band": band,
             "ring_power": spectra.ring_power().tolist(),
-            "known": is_known(version),
+            "known": version.has_known_spectra,
             "inserted": is_inserted,
-            "radii": task.radii().tolist(),
+            "radii": version.radii.tolist(),
         },
     )
 
 
-def _store_examples(version: SearchVersion, store: StoreWriter) -> None:
+def _store_examples(version: SearchImages, store: StoreWriter) -> None:
     """The first test case with a lesion, and its location."""
-    for chunk, count in version.task.layout("test", 10**6):
-        cases = version.task.cases("test", chunk, count)
+    for chunk, count in version.layout("test", 10**6):
+        cases = version.cases("test", chunk, count)
         if len(first := cases.present.nonzero()[:1, 0]):
             store.write(
                 "examples", 0, version.images(cases.objects(), "test", chunk, only=first).cpu().numpy(), total=1
@@ -102,9 +109,9 @@ def _store_examples(version: SearchVersion, store: StoreWriter) -> None:
             return
 
 
-def _fidelity(version: SearchVersion, chunk: int, count: int, data_range: float) -> torch.Tensor:
-    objects = version.task.cases("test", chunk, count).objects()
+def _fidelity(version: SearchImages, chunk: int, count: int, data_range: float) -> torch.Tensor:
+    objects = version.cases("test", chunk, count).objects()
     if not len(objects):
         return torch.empty(0, 3)
-    hr = version.task.measure(objects, "hr", "test", chunk)
+    hr = version.simulator.measure(objects, "hr", "test", chunk)
     return fidelity(version.images(objects, "test", chunk), hr, data_range=data_range).cpu()

@@ -1,36 +1,23 @@
 """Fit or train the observers of a search task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from dprime.core.registry import build
-from dprime.core.streams import initial_weights
-from dprime.io.records import Settings, write_record
-from dprime.observers.scanner import Scanner
+from dprime.observers.scanning import ScanningObserver, save_scanners
+from dprime.observers.search_networks import TrainedToSearch
 from dprime.observers.spectra import Spectra
-from dprime.simulation.search_images import SearchVersion
-from dprime.simulation.search_training import train_search_network
-from dprime.training.weights import on_device, save_network
+from dprime.workflow.jobs.search_images import open_search_version
 
 
-def fit_scanners(settings: Settings, output: Path, *, images: Path) -> None:
-    spectra, records = Spectra.load(images), {}
-    for name, observer in settings["observers"].items():
-        scanner = Scanner.fit(build(observer), spectra, settings["pixels_per_degree"])
-        scanner.save(output, name)
-        records[name] = {"known_location_dprimes": scanner.dprimes.tolist()}
-    write_record(output, {"scanners": records})
-
-
-def train_network(
-    settings: Settings, output: Path, *, backgrounds: Sequence[Path], images: Path, restorer: Path | None = None
+def fit_scanners(
+    output: Path, *, observers: Mapping[str, ScanningObserver], pixels_per_degree: float, images: Path
 ) -> None:
-    version = SearchVersion.open(settings, backgrounds, images, restorer)
-    # Mask R-CNN samples its regions from torch's global generator as it trains, so that stays seeded throughout.
-    with initial_weights(version.task.seed, f"observer/{version.task.repeat}"):
-        observer = build(settings["network"])
-        observer.start()
-        trainings = train_search_network(
-            on_device(observer, version.task.device), version, settings["network"]["training"]
-        )
-    save_network(output, observer, settings["network"], trainings)
+    spectra = Spectra.load(images)
+    save_scanners(
+        {name: each.replace().fit_spectra(spectra, pixels_per_degree) for name, each in observers.items()}, output
+    )
+
+
+def train_network(output: Path, *, observer: TrainedToSearch, images: Path, **version: Any) -> None:
+    observer.replace().fit(open_search_version({}, hr=images, **version)).save(output)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from dprime.io.records import Settings
 from dprime.io.result_tables import write_table
 from dprime.report.papers.humans import human_claims
 from dprime.report.papers.search import SEARCH_CLAIMS
@@ -19,7 +19,7 @@ from dprime.report.tables.search_rows import SEARCH_ROWS
 from dprime.report.tables.tradeoffs import notes, tradeoffs
 
 
-def tabulate_study(settings: Settings, output: Path, *, results: Sequence[Path]) -> None:
+def tabulate_study(output: Path, *, results: Sequence[Path], **settings: Any) -> None:
     study = read_results(settings, results)
     panels = simulated_panels(settings, results, study)
     tables = {name: rows(study) for name, rows in (ROWS | SEARCH_ROWS).items()} | {

@@ -4,16 +4,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dprime.core.devices import best_device
-from dprime.io.records import Settings, read_record
-from dprime.simulation.simulator import Task
+from dprime.core.restorer import Restorer
+from dprime.io.records import read_record
+from dprime.observers.channelised import Channelised
+from dprime.restorers.files import load_restorer, save_restorer
+from dprime.restorers.settings import DetectionStage
+from dprime.simulation.settings import Simulation
+from dprime.simulation.simulator import Simulator
 from dprime.simulation.task_aware import train_for_detection
-from dprime.training.weights import load_network, save_network
+from dprime.training.weights import training_curves
 
 
-def train_task_aware(settings: Settings, output: Path, *, backgrounds: Sequence[Path], start: Path) -> None:
-    task, record = Task(settings["task"], best_device(), backgrounds, settings["repeat"]), read_record(start)
-    restorer = load_network(start, task.device)
-    training = train_for_detection(restorer, task, settings["detection"], settings["observer"], settings["crop"])
-    notes = ["Training for detection never improved on its start, so it is the MSE network."] * (not training.kept.step)
-    kept = {key: record[key] for key in ("learned", "architecture")}
-    save_network(output, restorer, record["network"], {"detection": training}, notes=notes, **kept)
+def train_task_aware(
+    output: Path,
+    *,
+    simulation: Simulation,
+    restorer: Restorer,
+    stage: DetectionStage,
+    observer: Channelised,
+    crop: int,
+    start: Path,
+    backgrounds: Sequence[Path] = (),
+) -> None:
+    simulator = Simulator(simulation, best_device(), backgrounds)
+    network = load_restorer(start, simulator.device)
+    training = train_for_detection(network, simulator, stage, observer, crop)
+    notes = (
+        [] if training.kept.step else ["Training for detection never improved on its start, so it is the MSE network."]
+    )
+    record = read_record(start) | {"curves": training_curves({"detection": training}), "notes": notes}
+    save_restorer(output, restorer, network, record)

@@ -1,7 +1,7 @@
 """A user's model as a restorer: it gets the pixels, channels and grey range that it expects."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -13,10 +13,11 @@ from dprime.core.sampling import aligned_span, bicubic
 from dprime.errors import DprimeError
 from dprime.restorers.faults import check_output, check_repeatable
 from dprime.restorers.inference import apply_restorer
-from dprime.restorers.model_files import PREFIX, from_export, from_onnx, from_python, load_weights, own_weights
-from dprime.restorers.network import Restorer
+from dprime.restorers.model_files import PREFIX, users_weights
+from dprime.restorers.network import RestorerNetwork
 from dprime.restorers.tiling import in_tiles
 from dprime.restorers.user_model import Model
+from dprime.restorers.user_restorers import Wiring
 from dprime.training.batches import Batch
 
 HEADROOM = 0.25  # of the training images' span, on each side of it, in a window that the user leaves to us
@@ -26,34 +27,22 @@ CONTEXTS = (4, 8, 12, 16, 24, 32)  # pixels of the hr grid
 ROUNDING = 4e-6  # of the largest value: what float32 sums differ by when their order changes
 
 
-class OwnRestorer(Restorer):
+class WiredModel(RestorerNetwork):
     channels_last = False  # in memory: users' code may view its tensors as if they were contiguous
     is_thread_safe = False  # it may keep something on itself between its layers
     window: Tensor
     context: Tensor  # how far an output pixel looks, or -1 if only whole images give the same output
 
-    def __init__(
-        self,
-        model: Model,
-        *,
-        scale: int,
-        channels: int = 1,
-        layout: str = "nchw",
-        range: Sequence[float] | None = None,
-        window: Sequence[float] | None = None,
-        noise_sd: float | None = None,
-        tile: int | None = None,
-        overlap: int | None = None,
-        allow: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, model: Model, wiring: Wiring) -> None:
         super().__init__()
-        self.model, self.scale, self.channels, self.layout, self.allow = model, scale, channels, layout, allow
-        self.takes = "native" if scale > 1 else "lr"
-        self.range, self.finds_window = range or (0, 1), bool(range and not window)
-        self.noise_sd = noise_sd
+        self.model, self.scale, self.channels, self.layout = model, wiring.scale, wiring.channels, wiring.layout
+        self.takes = "native" if wiring.scale > 1 else "lr"
+        self.range, self.finds_window = wiring.range or (0, 1), bool(wiring.range and not wiring.window)
+        self.noise_sd, self.allow, self.overlap = wiring.noise_sd, wiring.allow, wiring.overlap
         self.local_mean = 0  # the SD, in its input's pixels, of a local mean that goes round the model; 0 for none
-        self.register_buffer("window", torch.tensor(window or (0, 1), dtype=torch.float32))
+        self.register_buffer("window", torch.tensor(wiring.window or (0, 1), dtype=torch.float32))
         self.register_buffer("context", torch.tensor(-1))
+        layout, channels, tile = wiring.layout, wiring.channels, wiring.tile
         axes = dict(zip(layout, model.axes, strict=True))
         if axes["c"].fixed not in (None, channels):
             raise DprimeError(
@@ -61,22 +50,24 @@ class OwnRestorer(Restorer):
                 "'channels', or 'layout'."
             )
         self.tile = axes["h"].fixed or tile or axes["h"].most, axes["w"].fixed or tile or axes["w"].most
-        self.overlap, self.is_fixed = overlap, bool(axes["h"].fixed or axes["w"].fixed)
+        self.is_fixed = bool(axes["h"].fixed or axes["w"].fixed)
 
     def weights(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         added = {"window": self.window, "context": self.context, "local_mean": torch.tensor(self.local_mean)}
-        return own_weights(self.state_dict()), added
+        return users_weights(self.state_dict()), added
 
-    def load_weights(self, own: dict[str, Tensor], added: dict[str, Tensor]) -> None:
-        self.local_mean = int(added.pop("local_mean"))
-        self.load_state_dict({PREFIX + name: value for name, value in own.items()} | added)
+    def load_weights(self, weights: dict[str, Tensor], wiring: dict[str, Tensor]) -> None:
+        if wiring:  # version 0.1 saved the two parts as one
+            self.local_mean = int(wiring.pop("local_mean"))
+            weights = {PREFIX + name: value for name, value in weights.items()} | wiring
+        self.load_state_dict(weights)
 
     def calibrate(self, pairs: Iterator[Batch]) -> None:
         given = next(pairs)[0]
         low, high = given.aminmax()
         if self.noise_sd:
             if not self.input_noise:
-                raise DprimeError("Its 'noise_sd' cannot be met: the task's degradation adds no noise.")
+                raise DprimeError("Its 'noise_sd' cannot be met: the images' noise is unknown, or they have none.")
             # The images' mean goes to the middle of its range or, if it has none, zero stays zero.
             width = (self.range[1] - self.range[0]) * self.input_noise / self.noise_sd
             start = float(given.mean()) - width / 2 if self.finds_window else 0
@@ -94,17 +85,20 @@ class OwnRestorer(Restorer):
         given = pairs[0][: max(2, 2**19 // pairs[0][0].numel())]
         check_repeatable(self, given)
         restored = apply_restorer(self, given)
-        notes = [*self._what_it_is_given(given), *check_output(restored, given, self.allow)]
+        faults = check_output(restored, given, self.allow)
+        notes = [*self._what_it_is_given(given), *faults]
         if any(size and size * self.scale < side for size, side in zip(self.tile, given.shape[1:], strict=True)):
             notes.append(self._seams(given, restored))
         elif not any(self.tile):
             self.context.fill_(next((each for each in CONTEXTS if self._is_enough(each, given[:2], restored[:2])), -1))
-        return {"notes": notes}
+        return {"notes": notes, "faults": faults}
 
     def _what_it_is_given(self, given: Tensor) -> Iterator[str]:
         (low, high), (bottom, top) = self.window.tolist(), self.range
         if [low, high] != [bottom, top]:
             yield f"It is given grey levels {low:.6g} to {high:.6g} as {bottom:g} to {top:g}."
+        if self.input_noise is None:
+            return
         noise = self.input_noise * (top - bottom) / (high - low)
         in_bytes = f" ({255 * noise:.3g}/255)" if (bottom, top) == (0, 1) and [low, high] != [0, 1] else ""
         advice = "" if self.noise_sd else " If it was trained for one level of noise, state that as 'noise_sd'."
@@ -185,22 +179,3 @@ class OwnRestorer(Restorer):
         moved = apply_restorer(self, F.pad(given, (step, 0, step, 0), mode="replicate"))[:, step:, step:]
         change = (moved - restored)[:, step:-step, step:-step].square().mean().sqrt()
         return f"It runs in tiles. Placing them otherwise changes its output by {float(change):.2g} RMS."
-
-
-def python_restorer(
-    *, source: str, options: dict[str, Any], weights: str | None, weights_key: str | None, **wiring: Any
-) -> OwnRestorer:
-    model = from_python(source, options)
-    if weights:
-        load_weights(model, weights, weights_key)
-    if any(each.dtype in (torch.float16, torch.bfloat16) for each in model.parameters()):
-        model.float()  # in 16 bits, its input alone would lose a faint signal
-    return OwnRestorer(model, **wiring)
-
-
-def exported_restorer(*, file: str, **wiring: Any) -> OwnRestorer:
-    return OwnRestorer(from_export(file), **wiring)
-
-
-def onnx_restorer(*, file: str, **wiring: Any) -> OwnRestorer:
-    return OwnRestorer(from_onnx(file), **wiring)

@@ -8,16 +8,17 @@ import torch
 from torch import Tensor
 
 from dprime.core.chunks import Split
-from dprime.core.devices import ahead, in_batches
+from dprime.core.devices import in_batches
 from dprime.core.progress import track
 from dprime.errors import DprimeError
 from dprime.objects.search_cases import Cases
 from dprime.observers.scanner import Scanner
 from dprime.observers.search_network import SearchNetwork
-from dprime.simulation.search_images import SearchVersion
+from dprime.observers.search_set import SearchSet
 from dprime.statistics.search import Trials
+from dprime.training.weights import on_device
 
-Observer = Scanner | SearchNetwork
+Searcher = Scanner | SearchNetwork
 HIT_SLACK = 2.0  # a lesion is found if the observer points within its radius and this many pixels
 
 
@@ -27,7 +28,7 @@ def barred(searched: Tensor) -> Tensor:
 
 
 def read_cases(
-    observer: Observer, version: SearchVersion, cases: Cases, split: Split, chunk: int, gains: Sequence[float]
+    observer: Searcher, version: SearchSet, cases: Cases, split: Split, chunk: int, gains: Sequence[float]
 ) -> Tensor:
     """(cases, gains, 3): the score, and the row and column pointed at. Maps are reduced while they are in the cache."""
 
@@ -41,7 +42,7 @@ def read_cases(
         ends = observer.respond(without), observer.respond(with_lesion)
         return _decisions(observer, (torch.lerp(*ends, gain) for gain in gains), gains, searched)
 
-    present, searched = cases.present, cases.regions.mask(version.task.device)
+    present, searched = cases.present, cases.regions.mask(version.device)
     found = searched.new_empty(len(present), len(gains), 3, dtype=torch.float32)
     is_linear = observer.is_linear and version.is_affine and len(gains) > 1
     first = images(0 if is_linear else gains[0])
@@ -56,7 +57,7 @@ def read_cases(
     return found
 
 
-def _decisions(observer: Observer, responses: Iterable[Tensor], gains: Sequence[float], searched: Tensor) -> Tensor:
+def _decisions(observer: Searcher, responses: Iterable[Tensor], gains: Sequence[float], searched: Tensor) -> Tensor:
     bars, places, found = barred(searched), searched.count_nonzero((1, 2)) if observer.pooling == "mean" else None, []
     for gain, each in zip(gains, responses, strict=True):
         maps = observer.evidence(each, gain) + bars
@@ -78,24 +79,26 @@ def peaks(maps: Tensor) -> tuple[Tensor, Tensor]:
     return highest, torch.stack([row % maps.shape[2], column], 1)
 
 
-def run_trials(observer: Observer, version: SearchVersion, split: Split, count: int, gains: Sequence[float]) -> Trials:
-    task = version.task
+def run_trials(
+    observer: Searcher, version: SearchSet, split: Split, count: int | None, gains: Sequence[float]
+) -> Trials:
+    if isinstance(observer, SearchNetwork):
+        on_device(observer, version.device)
 
     @torch.no_grad()
     def read(part: tuple[int, int]) -> tuple[Tensor, ...] | None:
-        cases = task.cases(split, *part)
+        cases = version.cases(split, *part)
         if not len(cases.kinds):
             return None
         found = read_cases(observer, version, cases, split, part[0], gains).cpu()
         misses = (found[..., 1:] - cases.locations[:, None]).norm(dim=-1)
-        hits = cases.present[:, None] & (misses <= task.radii()[cases.kinds, None] + HIT_SLACK)
+        hits = cases.present[:, None] & (misses <= version.radii[cases.kinds, None] + HIT_SLACK)
         numbers = torch.stack([torch.full_like(cases.kinds, part[0]), torch.arange(len(cases.kinds))], 1)
         return cases.present.long(), found[..., 0].double(), hits, cases.groups, numbers
 
-    layout = task.layout(split, count)
+    layout = version.layout(split, count)
     # A network's layers may hold state while it reads, so only scanners read in threads.
-    in_threads = observer.is_linear and (version.restorer is None or version.restorer.is_thread_safe)
-    readings = ahead(read, layout, task.device) if in_threads else map(read, layout)
+    readings = version.map(read, layout) if observer.is_linear else map(read, layout)
     parts = [part for part in track(readings, len(layout), f"{split} cases") if part]
     labels, scores, hits, groups, numbers = (torch.cat(each).numpy() for each in zip(*parts, strict=True))
     if not np.isfinite(scores).all():

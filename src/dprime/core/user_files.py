@@ -1,4 +1,4 @@
-"""What a step's settings must say of users' files, so that a change in one reruns the step."""
+"""Hashes of users' files and code, so that a change in one reruns the steps that read it."""
 
 import ast
 import hashlib
@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from dprime.core.digest import digest
+from dprime.core.digest import digest, syntax_as_data
 from dprime.core.plugins import source_file
 from dprime.errors import DprimeError
-from dprime.io.records import Settings
-from dprime.workflow.fingerprint import plain
 
 
 def stamp(files: Iterable[Path]) -> str:
@@ -18,26 +16,16 @@ def stamp(files: Iterable[Path]) -> str:
     return digest([[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files])
 
 
-def with_files(component: Settings, role: str) -> Settings:
-    """A background's, signal's, restorer's or observer's settings, with a hash of any code and files they name."""
-    hashes = [
-        _content(file) for key in ("file", "weights") if component.get(key) for file in _with_data(component[key])
-    ]
-    if component["kind"] == "python":
-        code = source_file(component["source"]).resolve()
-        hashes += sorted(_code(code, _root(component["source"], code), set()))
-        component = component | {"kind": f"python_{role}"}
-    return component | {"files": digest(hashes)} if hashes else component
+def content_hashes(file: Path | None) -> list[str]:
+    """Of a file, if there is one. ONNX may keep its weights beside it, as model.onnx.data or model.onnx_data."""
+    files = [Path(f"{file}{end}") for end in ("", ".data", "_data")] if file else []
+    return [_hashed(each.resolve(), stamp([each])) for each in files if each.is_file()]
 
 
-def _with_data(name: str) -> list[Path]:
-    """ONNX may keep its weights beside the model, as model.onnx.data or model.onnx_data."""
-    file = Path(name)
-    return [file, *(other for end in (".data", "_data") if (other := Path(name + end)).is_file())]
-
-
-def _content(file: Path) -> str:
-    return _hashed(file.resolve(), stamp([file]))
+def code_hashes(source: str) -> list[str]:
+    """Of the file that defines `file.py:name` or `module:name`, and of the user's other files that it imports."""
+    file = source_file(source).resolve()
+    return sorted(_code(file, _root(source, file), set()))
 
 
 @cache
@@ -47,7 +35,7 @@ def _hashed(file: Path, _stamp: str) -> str:
 
 
 def _root(source: str, file: Path) -> Path | None:
-    """The folder in which its own imports are found. An installed package's are too many to follow."""
+    """The folder in which its imports are found. An installed package's are too many to follow."""
     where = source.rpartition(":")[0]
     if "site-packages" in file.parts:
         return None
@@ -60,7 +48,7 @@ def _code(file: Path, root: Path | None, seen: set[Path]) -> list[str]:
         return []
     seen.add(file)
     if root is None or file.suffix != ".py":
-        return [_content(file)]
+        return content_hashes(file)
     try:
         tree = ast.parse(file.read_bytes())
     except SyntaxError as error:
@@ -73,4 +61,4 @@ def _code(file: Path, root: Path | None, seen: set[Path]) -> list[str]:
             base = (file.parents[node.level - 1] if node.level else root).joinpath(*(node.module or "").split("."))
             modules += [base, *(base / each.name for each in node.names)]
     imported = [each for module in modules for each in (Path(f"{module}.py"), module / "__init__.py") if each.is_file()]
-    return [digest(plain(tree)), *(code for each in imported for code in _code(each, root, seen))]
+    return [digest(syntax_as_data(tree)), *(code for each in imported for code in _code(each, root, seen))]

@@ -1,6 +1,6 @@
 """A restorer that runs elsewhere: lr images go out as files, and restored ones come back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,30 +8,23 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dprime.core.chunks import CHUNK, Split
+from dprime.core.chunks import Split
 from dprime.errors import DprimeError
-from dprime.io.exchange import Part, part_name, restored_file, twin_name
+from dprime.io.exchange import part_name, restored_file, twin_name
 from dprime.io.image_files import open_stack
-from dprime.io.records import Settings
 from dprime.restorers.faults import check_output
-from dprime.restorers.network import Restorer
-from dprime.simulation.simulator import Task
+from dprime.restorers.network import RestorerNetwork
+from dprime.restorers.user_restorers import ExternalRestorer
 
 
-class Exchanged(Restorer):
+class RestoredElsewhere(RestorerNetwork):
     """It stands for the files in `folder`/restored, each of which answers the file of its name in `folder`/lr."""
 
-    def __init__(self, *, folder: str, scale: int, format: str, allow: list[str], parts: list[Part]) -> None:
+    def __init__(self, settings: ExternalRestorer) -> None:
         super().__init__()
-        self.folder, self.scale, self.format, self.allow, self.parts = Path(folder), scale, format, allow, parts
-        self.takes = "native" if scale > 1 else "lr"
-
-    def given(self, task: Task) -> Iterator[tuple[str, Tensor]]:
-        """Each part's name and whole images, on the hr grid."""
-        for name, split, chunk, count, twin in self.parts:
-            objects = task.objects(split, chunk, CHUNK if twin is None else count, twins=twin is not None)
-            images = task.measure(objects, self.takes, split, chunk, size=task.size, draw=0 if twin is None else -1)
-            yield name, images[:count] if twin is None else images[twin]
+        self.folder, self.format = settings.folder, settings.format
+        self.scale, self.allow = settings.scale, settings.allow
+        self.has_twins = any(label is not None for *_, label in settings.parts)
 
     def write(self, name: str, given: Tensor) -> None:
         file, images = self._exported(name), given[:, :: self.scale, :: self.scale].numpy()
@@ -51,10 +44,10 @@ class Exchanged(Restorer):
         found = [_read(restored_file(self.folder, name)) for name in names]
         return torch.stack(found) if twins else found[0]
 
-    def check(self, task: Task) -> Settings:
-        """Every file, for count, shape and order. Gives what the record should say."""
+    def check(self, exported: Iterable[tuple[str, Tensor]]) -> list[str]:
+        """Every file, for count, shape and order, against the name and images of each part. Gives notes."""
         notes: list[str] = []
-        for number, (name, given) in enumerate(self.given(task)):
+        for number, (name, given) in enumerate(exported):
             if number == 0:
                 self._check_export(name, given)
             restored = _read(restored_file(self.folder, name))
@@ -71,7 +64,7 @@ class Exchanged(Restorer):
                     notes = check_output(restored[:32], given[:32], self.allow)
             except DprimeError as error:
                 raise DprimeError(f"{restored_file(self.folder, name)}: {error}") from None
-        return {"notes": notes}
+        return notes
 
     def _exported(self, name: str) -> Path:
         return self.folder / "lr" / f"{name}.{self.format}"
@@ -88,7 +81,7 @@ def _read(file: Path) -> Tensor:
 
 
 def _check_order(restored: Tensor, given: Tensor) -> None:
-    """Each image must be most like its own lr image, in thumbnails that a restorer hardly changes."""
+    """Each image must be most like its lr image, in thumbnails that a restorer hardly changes."""
 
     def thumbnails(images: Tensor) -> Tensor:
         small = F.adaptive_avg_pool2d(images, min(16, images.shape[-1] // 2)).flatten(1).double()

@@ -1,0 +1,75 @@
+"""Labelled images, in splits for training, validation and test, which come a chunk at a time."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from dprime.core.chunks import CHUNK, Split, chunks
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from dprime.core.arrays import Numbers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class ImageBatch(NamedTuple):
+    images: Tensor  # (n, height, width)
+    labels: Numbers  # 0 for absent, 1 for present
+    case_ids: Numbers | None = None  # images that share one are not independent
+    locations: Numbers | None = None  # in a search: the row and column of each present image's signal
+
+
+class ImageSet(ABC):
+    """One version of a task's images. It comes from `simulate`, `open_images` or `open_store`."""
+
+    seed: int = 0  # from which whatever is trained on it draws
+    repeat: int = 0  # which of several independent training sets it has
+    pixel: float | None = None  # in mm, if it is known
+    notes: Sequence[str] = ()  # what must be known to read results on it rightly
+
+    @abstractmethod
+    def count(self, split: Split) -> int:
+        """How many images the split `train`, `validation` or `test` has, of both classes together."""
+
+    @abstractmethod
+    def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
+        """The first `count` cases of a chunk. Where noise can be drawn again, each `draw` has its own."""
+
+    @abstractmethod
+    def restored(self, model: Any, **wiring: Any) -> ImageSet:
+        """The same cases after restoration.
+
+        `model` is a `torch.nn.Module` or a function of a tensor (n, 1, height, width), or what `train_restorer` or
+        `load_restorer` gives. It runs in evaluation mode, and is left as it was. `wiring` says what it expects, as in
+        the settings: `scale`, `channels`, `layout`, `range`, `window`, `noise_sd`, `tile`, `overlap` and `allow`.
+        Output that is shifted or has other grey levels gets a warning, and clipped output is refused.
+        """
+
+    @abstractmethod
+    def crop(self, size: int) -> ImageSet:
+        """The central `size` x `size` pixels of the same cases."""
+
+    def batches(self, split: Split = "test", count: int | None = None) -> Iterator[ImageBatch]:
+        """The first `count` cases of a split, or all. Each batch has `images`, `labels`, `case_ids` and `locations`."""
+        return self.map(lambda part: self.batch(split, *part), self.layout(split, count))
+
+    def layout(self, split: Split, count: int | None = None) -> list[tuple[int, int]]:
+        """The number and size of each chunk among those cases."""
+        return chunks(min(self.count(split), count or self.count(split)))
+
+    def twins(self) -> Iterator[Tensor]:
+        """Training images under both classes with the same background and noise, as (2, n, height, width), if any."""
+        return iter(())
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Call a function that reads these images on each item, in order. Some sets do so in several threads."""
+        return map(function, items)
+
+    def describe(self) -> list[str]:
+        """Sentences for a methods paragraph, on where the images come from."""
+        return []

@@ -1,0 +1,94 @@
+"""What turns an image into a score, which is higher where the signal is more likely to be there."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import PrivateAttr
+
+from dprime.core.chunks import Split
+from dprime.core.component import Component
+from dprime.core.image_set import ImageBatch, ImageSet
+from dprime.core.scores import Scores
+from dprime.errors import DprimeError
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Scorer = Callable[["Tensor"], "Tensor"]  # from images, (n, height, width), to a score or a row of scores for each
+
+
+class Observer(Component):
+    """Whoever calls it chooses between holding cases out and cross-validation.
+
+    >>> import dprime as dp
+    >>> task = dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5, contrast=5))
+    >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=2), seed=0)
+    >>> scores = dp.LaguerreGaussCHO().fit(images).score(images)
+    >>> dp.roc(scores.label, scores.score).auc > 0.6
+    True
+    """
+
+    _model: Any = PrivateAttr(None)
+    _record: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    @abstractmethod
+    def fit(self, images: ImageSet) -> Self:
+        """Learn from the training split, and make any choices on the validation split. Gives the observer itself."""
+
+    @abstractmethod
+    def save(self, folder: Path | str) -> None:
+        """Write its settings and what it has learned into a folder, for `load_observer`."""
+
+    @abstractmethod
+    def load(self, folder: Path, name: str) -> Self:
+        """Take on what was saved there. `name` picks one of several observers that were saved together."""
+
+    def score(self, images: ImageSet, split: Split = "test") -> Scores:
+        """A score for each case of a split. The images need not be those that it was fitted to."""
+        return score_together({"": self}, images, split)[""]
+
+    def scorer(self, split: Split) -> Scorer:
+        """The function that scores a split's images, in their order."""
+        raise DprimeError(f"The observer {self.kind} searches, and these images have the signal in a known place.")
+
+    @property
+    def model(self) -> Any:
+        """What it has learned: templates, or a network."""
+        if self._model is None:
+            raise DprimeError(f"The observer {self.kind} has not been fitted. Call its fit(images) first.")
+        return self._model
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """How its fitting went, such as its `validation_auc`, and whether it has `learned` anything."""
+        return self._record
+
+    def fitted(self, model: Any, record: Mapping[str, Any]) -> Self:
+        self._model, self._record = model, dict(record)
+        return self
+
+
+def score_together(observers: Mapping[str, Observer], images: ImageSet, split: Split = "test") -> dict[str, Scores]:
+    """In one pass, since images may be dear to make."""
+    found = score_batches([each.scorer(split) for each in observers.values()], images.batches(split))
+    return dict(zip(observers, found, strict=True))
+
+
+def score_batches(scorers: Sequence[Scorer], batches: Iterable[ImageBatch]) -> list[Scores]:
+    import torch
+
+    from dprime.core.devices import in_batches
+
+    labels, case_ids, parts = [], [], []
+    for batch in batches:
+        labels.append(batch.labels)
+        case_ids += [] if batch.case_ids is None else [batch.case_ids]
+        with torch.no_grad():
+            parts.append([in_batches(scorer, batch.images).double().cpu().numpy() for scorer in scorers])
+    cases = np.concatenate(case_ids) if case_ids else None
+    return [Scores(np.concatenate(labels), np.concatenate(each), cases) for each in zip(*parts, strict=True)]

@@ -1,0 +1,43 @@
+"""What every observer ends in, whether a model or a person."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dprime.core.arrays import Numbers, Values
+from dprime.errors import DprimeError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One long table, with a row for each image that was read. A column that does not apply is None.
+
+    Rows that share a `case` are not independent. In a search, `located` says whether the signal was pointed at.
+    """
+
+    label: Numbers
+    score: Values
+    case: NDArray[Any] | None = None
+    located: NDArray[np.bool_] | None = None
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.score).all():
+            raise DprimeError("An observer's scores are NaN or infinite: its images hold such values, or it diverged.")
+
+    def of_class(self, label: int) -> "Scores":
+        """The rows of the absent images (0), or of the present ones (1)."""
+        return Scores(**{name: values[self.label == label] for name, values in self._columns().items()})
+
+    def table(self) -> "pd.DataFrame":
+        """As a pandas table."""
+        import pandas as pd
+
+        return pd.DataFrame(self._columns())
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {name: values for name, values in vars(self).items() if values is not None}

@@ -1,0 +1,49 @@
+"""A channelised Hotelling observer's d', with a gradient, for use in a loss."""
+
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from dprime.core.modules import needs_gradient
+from dprime.errors import DprimeError
+from dprime.observers.channels import orthonormal
+from dprime.statistics.hotelling import hotelling_weights
+
+
+def detectability(absent: Tensor, present: Tensor, channels: Tensor | ArrayLike) -> Tensor:
+    """The d' of the Hotelling observer within `channels`, (channels, height, width), as a tensor with a gradient.
+
+    d'^2 = m' K^-1 m, where m is the difference of the classes' mean outputs and K the mean of their covariances.
+    Images are (n, height, width) or (n, 1, height, width). Both come from this one batch, so on independent images
+    d'^2 is too high by about 2 channels / n. Twins, which share their background and noise, avoid most of that.
+
+    >>> noise, spot = torch.randn(4000, 4, 4, generator=torch.Generator().manual_seed(0)), torch.eye(4)
+    >>> round(float(detectability(noise, noise + spot, spot[None])), 1)
+    2.0
+    """
+    filters = torch.as_tensor(channels).double()
+    for images in (absent, present):
+        if images.shape[-2:] != filters.shape[1:] or images.shape[1:-2] not in ((), (1,)) or images.ndim < 3:
+            raise DprimeError(f"Images of {tuple(images.shape)} do not fit channels of {tuple(filters.shape)}.")
+    basis = filters.flatten(1)
+    if not needs_gradient(basis):
+        basis = torch.from_numpy(orthonormal(basis.detach().cpu().numpy()))
+    if min(len(absent), len(present)) < 2 or len(absent) + len(present) < len(basis) + 3:
+        raise DprimeError(f"{len(basis)} channels need {len(basis) + 3} images or more, and 2 of each class.")
+    outputs = [each.flatten(1).double() @ basis.to(each.device).T for each in (absent, present)]
+    covariance = torch.atleast_2d(torch.cov(outputs[0].T) + torch.cov(outputs[1].T)) / 2
+    difference = outputs[1].mean(0) - outputs[0].mean(0)
+    squared = difference @ hotelling_weights(covariance, difference)
+    # The root has no derivative at zero.
+    return squared.clamp_min(1e-30).sqrt().to(torch.promote_types(absent.dtype, torch.float32))
+
+
+def squared_dprime(absent: Tensor, differences: Tensor) -> Tensor:
+    """Of the Hotelling observer, from channel outputs of class 0, and of class 1 minus its twin.
+
+    It is unbiased for Gaussian outputs. In particular no twin is paired with itself: a network could otherwise
+    earn d' by making the differences noisy.
+    """
+    (cases, channels), twins = absent.shape, len(differences)
+    products = differences @ hotelling_weights(torch.cov(absent.T), differences.T)
+    return (products.sum() - products.trace()) / (twins * (twins - 1)) * (cases - channels - 2) / (cases - 1)

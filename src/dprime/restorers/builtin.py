@@ -1,0 +1,105 @@
+"""The restorers that come with dprime. Each names the network that does its work."""
+
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field
+
+from dprime.core.restorer import Restorer
+from dprime.core.settings import Whole
+from dprime.core.system import System
+from dprime.core.words import name_of
+from dprime.restorers.settings import DetectionStage, GANTraining, RestorerTraining
+from dprime.training.settings import Blocks, Filters, Kernel, Network
+
+if TYPE_CHECKING:
+    from dprime.restorers.network import RestorerNetwork
+
+
+class Bicubic(Restorer):
+    """Bicubic interpolation of the measured pixels, as in MATLAB's imresize."""
+
+    kind: Literal["bicubic"] = "bicubic"
+    scale: Whole = 1  # taken from the system
+
+    def describe(self) -> str:
+        return "bicubic interpolation"
+
+    def for_system(self, system: System) -> Self:
+        return self.replace(scale=system.grid)
+
+    def receptive_field(self, system: System) -> int:
+        return 2 * system.grid
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.classical import BicubicInterpolation
+
+        return BicubicInterpolation(scale=self.scale)
+
+
+class Wiener(Restorer):
+    """The linear filter whose output has the least MSE on training images."""
+
+    kind: Literal["wiener"] = "wiener"
+    kernel: Kernel = 15
+    """Size of the filter, in pixels."""
+
+    def describe(self) -> str:
+        return f"a Wiener filter of {self.kernel} × {self.kernel} pixels"
+
+    def receptive_field(self, system: System) -> int:
+        return self.kernel // 2
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.classical import WienerFilter
+
+        return WienerFilter(kernel=self.kernel)
+
+
+class SRCNNRestorer(Restorer, Network):
+    kind: Literal["srcnn"] = "srcnn"
+    layers: Whole = Field(ge=2, le=50)
+    """Number of convolutions."""
+    filters: Filters
+    """Filters in each layer but the last."""
+    first_kernel: Kernel
+    """Size of the first convolution, in pixels."""
+    kernel: Kernel
+    """Size of the others."""
+    training: RestorerTraining = RestorerTraining()
+    detection: DetectionStage | None = None
+    """A second stage, with a [detection loss](task-aware.md)."""
+
+    def describe(self) -> str:
+        text = f"a {self.layers}-layer SRCNN with {self.filters} filters, {self.training.describe()}"
+        if stage := self.detection:
+            text += f", and then on MSE − w d′² for {name_of(stage.observer)}, with w = {stage.weight:g}"
+        return text
+
+    def receptive_field(self, system: System) -> int:
+        return self.first_kernel // 2 + (self.layers - 1) * (self.kernel // 2)
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.srcnn import SRCNN
+
+        sizes = self.model_dump(include={"layers", "filters", "first_kernel", "kernel"})
+        return SRCNN(**sizes, mixed_precision=bool(self.mixed_precision))
+
+
+class SRGANRestorer(Restorer, Network):
+    kind: Literal["srgan"] = "srgan"
+    blocks: Blocks
+    """Residual blocks in the generator."""
+    filters: Filters
+    """Filters in each."""
+    training: GANTraining = GANTraining()
+
+    def describe(self) -> str:
+        return f"an SRGAN with {self.blocks} residual blocks of {self.filters} filters, {self.training.describe()}"
+
+    def receptive_field(self, system: System) -> int:
+        return 9 + 2 * self.blocks
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.srgan import SRGAN
+
+        return SRGAN(blocks=self.blocks, filters=self.filters, mixed_precision=bool(self.mixed_precision))

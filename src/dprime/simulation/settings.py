@@ -1,0 +1,25 @@
+"""What is simulated."""
+
+from dataclasses import dataclass
+
+from dprime.core.system import System
+from dprime.core.task import Task
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """It fixes every hr and lr image of a task, on a given kind of device."""
+
+    task: Task
+    system: System
+    seed: int
+    repeat: int = 0  # picks another training set. Validation and test cases are the same for all
+    backgrounds_on_cpu: bool = False  # so that every machine draws the same ones
+
+    def describe(self) -> list[str]:
+        signal, background = self.task.signal.describe(), self.task.background.describe()
+        place = " at an unknown place" if self.task.anywhere else ""
+        return [
+            f"The study was run with dprime (seed {self.seed}).",
+            f"The signal was {signal}{place}. It lay in {background}.",
+        ]

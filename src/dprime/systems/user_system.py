@@ -1,0 +1,71 @@
+"""A user's imaging system, which works on NumPy arrays."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from inspect import isclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from dprime.core.component import UserCode
+from dprime.core.settings import Whole
+from dprime.core.system import Resolution, System
+from dprime.errors import DprimeError
+
+if TYPE_CHECKING:
+    from torch import Generator, Tensor
+
+
+class PythonSystem(UserCode, System):
+    """`source` is a function `(objects, random, **options)` that gives the lr images, on the objects' grid.
+
+    Or it is a class, made from `options`, with `measure(objects, random)` and `reconstruct(measurement)`, and perhaps
+    `reference(objects, random)` for the hr images. Without that, they are the objects. `objects` is an array
+    (n, height, width), and `random` is a NumPy generator.
+    """
+
+    radius: Annotated[Whole, Field(ge=0)] | None = None
+    """Its receptive field: how many pixels away an object still affects an image. If null, it gets whole objects."""
+
+    def describe(self) -> str:
+        return f"Low-resolution images came from {super().describe()}."
+
+    @property
+    def receptive_field(self) -> int | None:
+        return self.radius
+
+    @property
+    def reference_noise_variance(self) -> float | None:
+        return None if hasattr(self._system, "reference") else 0.0
+
+    def measure(self, objects: Tensor, random: Generator) -> Tensor:
+        return self._call(getattr(self._system, "measure", self._system), objects, random)
+
+    def reconstruct(self, measurement: Tensor) -> Tensor:
+        return (
+            self._call(self._system.reconstruct, measurement) if hasattr(self._system, "reconstruct") else measurement
+        )
+
+    def reference(self, objects: Tensor, random: Generator) -> Tensor:
+        return self._call(self._system.reference, objects, random) if hasattr(self._system, "reference") else objects
+
+    def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
+        images = super().image(objects, resolution, random)
+        if images.shape != objects.shape or images.is_complex():
+            raise DprimeError(
+                f"{self.source_name} must give real images of {tuple(objects.shape)}, as its objects are, not "
+                f"{images.dtype} of {tuple(images.shape)}."
+            )
+        return images
+
+    def _call(self, function: Any, values: Tensor, random: Generator | None = None) -> Tensor:
+        from dprime.core.user_calls import call_on_arrays
+
+        return call_on_arrays(self, function, values, generator=random)
+
+    @cached_property
+    def _system(self) -> Any:
+        if isclass(self.loaded) and not hasattr(self.loaded, "measure"):
+            raise DprimeError(f"The system {self.source_name} needs a method measure(objects, random).")
+        return self.loaded(**self.options) if isclass(self.loaded) else self.loaded

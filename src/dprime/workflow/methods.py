@@ -1,0 +1,67 @@
+"""The part of a simulated study's methods paragraph that its settings tell."""
+
+from collections.abc import Iterator, Sequence
+
+from dprime.core.nested import with_value
+from dprime.core.words import in_figures, list_in_words
+from dprime.evaluation.methods import named_phrases, observers_sentence
+from dprime.objects.field_background import as_fields
+from dprime.report.variables import VARIABLES
+from dprime.workflow.chain import Chain
+from dprime.workflow.conditions import Condition, linear_observer, study_settings
+from dprime.workflow.config.schema import Config
+from dprime.workflow.search_chain import SearchChain
+
+
+class Varied(float):
+    """A setting that takes several values, and is written as all of them."""
+
+    values: Sequence[float]
+
+    def __format__(self, form: str) -> str:
+        return list_in_words((format(each, form) for each in self.values), word="or")
+
+
+def chain_of_study(config: Config, study: str) -> Chain:
+    """One that stands for all of a study's conditions in words, since each variable has all its values."""
+    design, config = config.designs[study], study_settings(config, study)
+    for variable, values in design.vary.items():
+        key = VARIABLES.get(variable, variable).format(task=design.task)
+        if all(type(each) in (int, float) for each in values):
+            varied = Varied(max(values))
+            varied.values = values
+            config = with_value(config, key, varied)
+    condition = Condition(study, design.task, "hr", design.observers[0], {}, {}, config, config)
+    return (SearchChain if condition.is_search else Chain)(condition, 0)
+
+
+def design_sentences(chain: Chain) -> Iterator[str]:
+    condition, config = chain.condition, chain.condition.config
+    design, task = config.designs[condition.study], condition.task_settings
+    yield from chain.simulation.describe()
+    if design.vary:
+        varied = (f"{name} ({in_figures(values)})" for name, values in design.vary.items())
+        yield f"It combined all values of {list_in_words(varied)}."
+    if design.shifts:
+        yield f"Restorers were also tested, without retraining, under the shifts {list_in_words(design.shifts)}."
+    if design.images != ["hr"] or task.degradation.reference_noise_variance != 0:
+        yield task.degradation.describe()
+    if restorers := {name: config.restorers[name] for name in design.images if name in config.restorers}:
+        yield f"The images were restored by {named_phrases(restorers)}."
+    yield observers_sentence({name: condition.observers[name] for name in design.observers})
+    if condition.is_search:
+        size = " × ".join(map(format, as_fields(condition.background).sides))
+        images = f"images of {size} pixels" if size else "whole images"
+        yield f"They searched {images}, shown at {task.pixels_per_degree:g} pixels a degree."
+        yield "Proportion correct is at a threshold chosen on the validation cases, with bootstrap intervals."
+        return
+    yield f"Observers saw the central {task.crop} × {task.crop} pixels."
+    if "lr_wide" in design.images:
+        yield "As a control, they also saw all the low-resolution pixels that a restorer's crop depends on."
+    if "trained_on" not in design.vary:
+        taught = {"own": "the version that it read", "hr": "high-resolution images"}
+        yield f"Each observer was trained on {taught[config.observers_trained_on]}."
+    if any(linear_observer(condition.observers, name) for name in design.observers):
+        linear = config.linear_training
+        twins = f", and mean differences from {linear.twins:,} pairs that shared background and noise"
+        yield f"Covariances came from {linear.images:,} training images{twins if linear.twin_count else ''}."
