@@ -4,7 +4,8 @@
 preset: quick # smoke, quick, gpu or paper
 seed: 0
 studies: [signal_length, network_depth, observer_capacity, search_noise, search_breast] # names under `designs`
-repeats: 1 # trainings of every network and observer; more show the spread that training causes
+repeats: 1 # of the whole study, on fresh training sets; more show the spread that training causes
+stop_early: true # a model of yours restores no more test images once its verdict is plain
 margin: 0.05 # a change in d' under this share of it counts as none
 data_range: 128 # of PSNR and SSIM
 observers_trained_on: own # the version that they read; or hr, as a reader who is used to normal images

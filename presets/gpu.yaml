@@ -1,9 +1,11 @@
 # Every figure at the paper's test sizes, on one large GPU: shorter training, and fewer networks in the sweeps.
 # Counts of images are of both classes together.
 
+trainings: {observers: 2, restorers: 2}
+
 tasks:
-  rayleigh: {crop: 64, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
-  calcification: {crop: 128, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  rayleigh: {crop: 64, twins: true, validation_images: 8000, test_images: 40000, fidelity_images: 20000, stored_training_images: 0}
+  calcification: {crop: 128, twins: true, validation_images: 4000, test_images: 40000, fidelity_images: 20000, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32

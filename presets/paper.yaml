@@ -1,9 +1,11 @@
 # Every size and schedule that the paper prints. The others are our choices, marked "ours".
 # Counts of images are of both classes together.
 
+trainings: {observers: 1, restorers: 1}
+
 tasks:
-  rayleigh: {crop: 64, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
-  calcification: {crop: 128, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  rayleigh: {crop: 64, twins: false, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  calcification: {crop: 128, twins: false, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32

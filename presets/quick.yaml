@@ -1,9 +1,11 @@
 # A first real result on two cores: fewer conditions, narrower networks, smaller crops.
 # Counts of images are of both classes together.
 
+trainings: {observers: 3, restorers: 2}
+
 tasks:
-  rayleigh: {crop: 32, validation_images: 4000, test_images: 8000, fidelity_images: 250, stored_training_images: 0}
-  calcification: {crop: 128, validation_images: 500, test_images: 2000, fidelity_images: 2000, stored_training_images: 2000}
+  rayleigh: {crop: 32, twins: true, validation_images: 4000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
+  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 1000, stored_training_images: 4000}
   search_noise:
     background: {height: 128, width: 128}
     margin: 24
@@ -91,11 +93,13 @@ search_observers:
 designs:
   signal_length:
     vary: {signal_length: [6, 7, 9]}
+    settings: {trainings: {observers: 2}} # its many conditions pool their variation
   network_depth:
     vary: {layers: [2, 3, 6, 8]}
   observer_capacity:
     vary: {blocks: [2, 4], training_images: [250, 2000]}
     settings:
+      trainings: {observers: 2}
       observers:
         resnet:
           stride: 4

@@ -1,8 +1,10 @@
 # For tests: every rule runs, at sizes too small for its numbers to mean anything.
 
+trainings: {observers: 1, restorers: 1}
+
 tasks:
-  rayleigh: {crop: 16, validation_images: 250, test_images: 250, fidelity_images: 10, stored_training_images: 0}
-  calcification: {crop: 32, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
+  rayleigh: {crop: 16, twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
+  calcification: {crop: 32, twins: true, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
   search_noise:
     background: {height: 64, width: 64}
     margin: 12

@@ -26,11 +26,12 @@ rule train_restorer:
 
 
 rule restore_images:
-    """The lr images, simulated again from their backgrounds and put through a restorer."""
+    """The lr images, simulated again from their backgrounds and put through a restorer, until `lr` shows a verdict."""
     input:
         backgrounds=made_for("backgrounds"),
         hr=made_for("hr"),
         restorer=made_for("restorer"),
+        lr=made_for("lr"),
     output:
         store=directory(f"{WORK}/restored/{{name}}.zarr"),
     log:

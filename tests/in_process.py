@@ -22,5 +22,6 @@ def version_of(simulator, resolution, size, restorer=None, *, train=1000, valida
 
 
 def first_images(images, split="test", count=None):
-    """Those of the first chunk, or the first `count`."""
-    return torch.cat([batch.images for batch in images.batches(split, count or 250)])
+    """Those of the first chunk's cases, or of the first `count`, without their twins."""
+    count = (count or 250) * (2 if images.has_twin_cases and split != "train" else 1)
+    return torch.cat([batch.images.chunk(1 + batch.twins)[0] for batch in images.batches(split, count)])

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -44,7 +45,13 @@ def test_the_tables_have_a_row_for_each_condition(finished):
     for _, study in fidelity.groupby("study"):
         lr, restored = study.query("images == 'lr'").iloc[0], study.query("images != 'lr'")
         assert ((restored["mse"] < lr["mse"]) & (restored["psnr"] > lr["psnr"]) & (restored["ssim"] > lr["ssim"])).all()
-    assert set(finished.table("claims")["verdict"]) <= {"holds", "does not hold", "inconclusive"}
+    assert set(finished.table("claims")["verdict"]) <= {
+        "holds",
+        "does not hold",
+        "negligible",
+        "inconclusive",
+        "not tested",
+    }
 
 
 def test_the_search_table_orders_the_observers(finished):
@@ -58,8 +65,11 @@ def test_the_search_table_orders_the_observers(finished):
 
 def test_the_kept_scores_give_the_tables_auc(finished):
     row = finished.table("detection").query("observer == 'resnet'").iloc[-1]
-    scores = json.loads(finished("roc", f"results/smoke/{row['scores']}", "--json"))["scores"]
-    assert {each["name"]: each["auc"] for each in scores}[row["scores_column"]] == pytest.approx(row["auc"])
+    scores = json.loads(finished("roc", f"results/smoke/{row['scores']}", "--json").partition("\nNote")[0])["scores"]
+    of_all_pairs, cases = {each["name"]: each["auc"] for each in scores}[row["scores_column"]], row["n_absent"]
+    twins = pd.read_csv(finished.folder / "results/smoke" / row["scores"]).pivot(index="case", columns="label")
+    wins = (np.sign(twins[row["scores_column"], 1] - twins[row["scores_column"], 0]) + 1).sum() / 2
+    assert (of_all_pairs * cases**2 - wins) / (cases * (cases - 1)) == pytest.approx(row["auc"])
 
 
 def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):

@@ -29,7 +29,8 @@ def test_the_tutorial(fresh):
     )
     assert run.returncode == evaluate.returncode == 0, run.stderr[-2000:] + evaluate.stderr
     assert "my_net takes MSE from" in run.stdout and "It is given grey levels" in run.stdout
-    assert len(fresh.table("comparisons").query("first == 'my_net' and second == 'lr'")) == 2
+    assert "images go through your model" in run.stderr
+    assert len(fresh.table("comparisons").query("first == 'my_net' and second == 'lr' and recommended")) == 1
     assert "worse" in evaluate.stdout  # smoothing spoils the matched filter, which is ideal in white noise
 
 
@@ -58,7 +59,7 @@ def test_own_backgrounds_and_signals(fresh, backgrounds):
         (fresh.folder / "dprime.yaml").write_text(re.sub("background:.*\n", "", text))
     fresh("run", *own * (backgrounds == "images"))
     hr = fresh.table("detection").set_index("images").loc["hr"]
-    assert hr["n_absent"] == {"function": 125, "images": 120}[backgrounds]
+    assert hr["n_absent"] == {"function": 500, "images": 240}[backgrounds]
     # 13 pixels of 0.5 in white noise of variance 1.14 give the ideal observer a d' of 1.69.
     assert hr["dprime"] > 1.2 and hr["dprime_low"] < 1.69
 

@@ -117,9 +117,8 @@ def test_a_phantoms_body_is_not_taken_for_the_signal():
     insert = 0.6 * disc(20, 30, 64)
     with pytest.raises(DprimeError, match="such as a phantom's body"):
         evaluate(absent, present + insert, signal=body + insert)
-    assert (
-        evaluate(absent, present + insert, signal=body + insert, centres=[(20, 30)], size=16).detection[0]["auc"] > 0.9
-    )
+    result = evaluate(absent, present + insert, signal=body + insert, centres=[(20, 30)], size=16, observers="npw")
+    assert result.detection[0]["auc"] > 0.9
 
 
 @pytest.mark.parametrize("suffix", [".nii.gz", ".npy"])
@@ -132,7 +131,7 @@ def test_a_volume_with_the_lesion_in_one_slice_is_one_case(tmp_path, suffix):
         np.save(path, cube) if suffix == ".npy" else nibabel.save(nibabel.Nifti1Image(cube.T, np.eye(4)), path)
     with pytest.raises(DprimeError, match="--slices middle"):
         evaluate(tmp_path / "0", tmp_path / "1", **PLACE)
-    row = evaluate(f"{tmp_path}/0[middle]", f"{tmp_path}/1[2]", **PLACE).detection[0]
+    row = evaluate(f"{tmp_path}/0[middle]", f"{tmp_path}/1[2]", observers="npw", **PLACE).detection[0]
     assert (row["n_present"], row["auc"]) == (
         40,
         pytest.approx(mann_whitney(*(cubes[:, :, 2] * disc(9, 21)).sum((2, 3)))),

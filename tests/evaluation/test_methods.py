@@ -9,13 +9,14 @@ from dprime.workflow.report_content import report_content
 def methods(study, **settings):
     (described,) = report_content(Plan(load_config(settings | {"studies": [study]})))["studies"]
     rows = [{"study": study, "images": images, "n_absent": "600", "n_present": "600"} for images in ("hr", "lr")]
-    return study_methods(described, rows)
+    compared = [{"study": study, "observer": "cho", "level": "0.99", "paired": "True", "recommended": "True"}]
+    return study_methods(described, {"detection": rows, "comparisons": compared})
 
 
 @pytest.mark.parametrize("study", load_config({}).designs)
 def test_every_study_has_methods(study):
     text = methods(study, seed=7)
-    assert "seed 7" in text and "1,200 separate test cases" in text and "{" not in text and "None" not in text
+    assert "seed 7" in text and "1,200 test images" in text and "{" not in text and "None" not in text
 
 
 def test_methods_follow_a_studys_own_settings_and_variables():

@@ -40,7 +40,10 @@ def write_study(folder):
 def test_a_blur_gains_psnr_and_loses_the_small_signal(fresh):
     (fresh.folder / "dprime.yaml").write_text(yaml.safe_dump(write_study(fresh.folder), sort_keys=False))
     output = fresh("run", "--cores", "1", "--config", "preset=smoke")
-    assert re.search(r"Region small: denoised against fbp, paired\.\s+NPW: AUC .* Worse", output)
+    assert re.search(
+        r"small: denoised against fbp, paired\.\s+.* CHO \(recommended\).*\s+NPW: AUC .* Worse",
+        output,
+    )
     fidelity, detection = fresh.table("fidelity").set_index("images"), fresh.table("detection")
     assert fidelity.loc["fbp", "mse"] == pytest.approx(900, rel=0.01) and fidelity.loc["denoised", "mse"] < 10
     aucs = detection.pivot(index=["region", "images"], columns="observer", values="auc")

@@ -168,7 +168,7 @@ def test_the_claim_on_readers_is_tested_once_they_have_read_both_lesions(script)
         evidence += tables["claims"].query("claim.str.contains('falls short')")["evidence"].tolist()
     assert max(study.record["clusters"]) == 2  # 24 slices of 3 phantoms
     change = 100 * (tables["search"].query("observer == 'cho' and signal == 'mass'")["pc"].item() / (23 / 24) - 1)
-    assert evidence[0].startswith("Not tested") and f"2 readers (mass): {change:+.1f}%" in evidence[1]
+    assert evidence[0].startswith("It needs") and f"2 readers (mass): {change:+.1f}%" in evidence[1]
 
 
 @pytest.mark.slow
@@ -203,6 +203,23 @@ def test_readers_reach_the_figures_and_the_report_of_an_installed_run(fresh, scr
     shutil.rmtree("results", ignore_errors=True)
     assert np.isfinite(json.loads(fresh("mrmc", "readings/smoke-look", "--json"))["f"])
     assert Path("readings/smoke-look/answers/001.jsonl").read_bytes() == answers
+
+
+def test_answers_join_the_results_though_their_cases_are_no_longer_stored(script):
+    """As with answers from before test cases had twins. Practice cases are simulated too, where none are stored."""
+    design = {"task": "rayleigh", "images": ["lr", "wiener"], "observers": ["cho"]}
+    settings = {"preset": "smoke", "studies": ["mine"], "designs": {"mine": design}}
+    settings["background"] = {"size": 32, "clusters": 10}
+    tabulate(merged(settings, {"tasks": {"rayleigh": {"test_images": 2000}}}))
+    read("mine", cases=60, prepare=True)
+    study = read_all(script, "readings/smoke-mine", "AB", lambda reader, case, _: case % (3 + reader) == 0)
+    numbers = [study.cases[index].number for (index,) in study.trials]
+    assert len({*numbers}) == 60 and max(numbers) > 750  # no case comes with its twin
+
+    for twins, cases in ((False, 1000), (True, 500)):
+        readers = tabulate(merged(settings, {"tasks": {"rayleigh": {"twins": twins}}}))["readers"]
+        sizes = readers.set_index("role")[["n_absent", "n_present"]].sum(axis=1)
+        assert sizes["mean"].tolist() == [60, 60] and sizes["model"].tolist() == [sum(n < cases for n in numbers)] * 2
 
 
 def test_readers_of_a_users_own_regions_join_that_studys_tables(script):

@@ -55,14 +55,14 @@ def test_users_images_are_split_by_patient_and_no_held_out_pixel_serves_twice(ma
     sizes = conditions(load_config({"background": background}), "network_depth")[0].task_settings.model_dump()
     simulator, patients = make_task(background=background), {}
     for split in ("train", "validation", "test"):
-        count = sizes.get(f"{split}_images", 500)
+        count = sizes.get(f"{split}_images", 1000) // 2  # each case has a twin
         pixels = torch.cat([simulator.backgrounds(split, chunk, 250) for chunk in (0, 1)])[:count].long()
         owners = pixels[:, 0, 0] // (per_case * shape[1] * shape[2])
         patients[split] = set(owners.tolist())
         if split != "train":
             assert len(pixels.unique()) == pixels.numel()
             assert owners.tolist() == simulator.task.background.case_ids(split, np.arange(count)).tolist()
-    assert sizes["test_images"] == 2 * shape[0] // 5 * (shape[1] // 16) * (shape[2] // 16)
+    assert sizes["test_images"] // 2 == 2 * shape[0] // 5 * (shape[1] // 16) * (shape[2] // 16)
     assert sum(map(len, patients.values())) == len(set().union(*patients.values()))
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -73,9 +75,11 @@ def test_simulated_images_get_every_observer(tmp_path, make_task):
     assert loaded["hotelling"].record["learned"]
 
 
-def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task):
+@pytest.mark.parametrize("twins", [False, True])
+def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task, twins):
     task = make_task(background={"size": 64, "clusters": 10})
-    sharp, blurred = (frequency_response(version_of(task, resolution, 48)) for resolution in ("hr", "lr"))
+    versions = (replace(version_of(task, resolution, 48), has_twin_cases=twins) for resolution in ("hr", "lr"))
+    sharp, blurred = (frequency_response(each, each.batch("test", 0)) for each in versions)
     assert sharp[:10, 2] == pytest.approx(1, abs=0.01)
     assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.06)
     level = float(task.objects("test", 0).mean())

@@ -6,9 +6,12 @@ from scipy import stats
 
 from dprime import roc
 from dprime.report.papers.super_resolution import CLAIMS
-from dprime.report.papers.verdicts import Claim, Contrast, decide, judge
+from dprime.report.papers.verdicts import Claim, Contrast, decide, judge, percent
+from dprime.report.tables.level import study_level
 from dprime.report.tables.results import Outcome, Results, Version
+from dprime.report.tables.rows import comparisons
 from dprime.statistics.comparison import Change
+from dprime.statistics.spread import Spread
 
 
 class World:
@@ -30,7 +33,7 @@ class World:
             record={"validation_auc": dprime, "training_images": 100_000},
             learned=learned,
             spectrum=np.array([100 * decay, 1, 0.5]),
-            sweep={end: self.roc(dprime / decay) for end in ("smallest", "largest")},
+            sweep={end: self.roc(dprime / decay) for end in ("smallest", "largest")} | {"chosen": self.roc(dprime)},
         )
 
     def image_set(self, images, mse, **variables):
@@ -100,8 +103,9 @@ def verdicts(results):
 
 @pytest.mark.parametrize("study", [signal_length, network_depth, observer_capacity])
 def test_every_claim_holds_in_the_papers_world_and_fails_in_the_opposite(study):
-    assert set(verdicts(study(1, World())).values()) == {"holds"}
-    # The paper says both that the regularised observer gains and that it does not. A large gain bears out the first.
+    # The paper says both that the regularised observer gains and that it does not. The first needs a large gain.
+    for claim, verdict in verdicts(study(1, World())).items():
+        assert verdict == ("negligible" if "as the text has it" in claim else "holds")
     assert all(
         (verdict == "does not hold") != ("as the text has it" in claim)
         for claim, verdict in verdicts(study(-1, World())).items()
@@ -124,30 +128,64 @@ def test_an_observer_that_has_not_learned_supports_no_claim():
 @pytest.mark.parametrize("study", CLAIMS)
 def test_a_claim_whose_conditions_did_not_run_says_so(study):
     for row in judge(CLAIMS[study], Results(study, 0.05, [], [])):
-        assert row["verdict"] == "inconclusive" and row["evidence"].startswith("Not tested: it needs ")
+        assert row["verdict"] == "not tested" and row["evidence"].startswith("It needs ")
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "higher", "no_higher"),
+    ("low", "high", "higher", "no_higher", "same"),
     [
-        (-0.2, 0.2, "inconclusive", "inconclusive"),  # a large p shows nothing
-        (-0.2, 0.049, "does not hold", "holds"),
-        (-0.01, 0.051, "inconclusive", "inconclusive"),
-        (0.01, 0.2, "holds", "does not hold"),
-        (0.01, 0.02, "holds", "holds"),  # real, and under the margin
-        (-np.inf, np.inf, "inconclusive", "inconclusive"),
+        (-0.2, 0.2, "inconclusive", "inconclusive", "inconclusive"),  # a large p shows nothing
+        (-0.2, 0.049, "inconclusive", "holds", "inconclusive"),
+        (-0.2, -0.01, "does not hold", "holds", "does not hold"),
+        (-0.01, 0.051, "inconclusive", "inconclusive", "inconclusive"),
+        (0.01, 0.06, "holds", "inconclusive", "inconclusive"),  # real, and perhaps under the margin
+        (0.01, 0.2, "holds", "does not hold", "does not hold"),
+        (-0.04, 0.001, "negligible", "holds", "holds"),  # these three differ only by the luck of a seed
+        (-0.043, -0.003, "negligible", "holds", "holds"),
+        (0.003, 0.043, "negligible", "holds", "holds"),
+        (-np.inf, np.inf, "inconclusive", "inconclusive", "inconclusive"),
     ],
 )
-def test_no_improvement_needs_the_interval_under_the_margin(low, high, higher, no_higher):
-    change = Change(0, low, high)
-    assert [decide(change, expected, 0.05) for expected in ("higher", "no higher")] == [higher, no_higher]
+def test_the_size_of_a_change_is_judged_first(low, high, higher, no_higher, same):
+    middle = (low + high) / 2 if np.isfinite(low) else 0
+    rise, fall = Change(middle, low, high), Change(-middle, -high, -low)
+    assert [decide(rise, each, 0.05) for each in ("higher", "no higher", "same")] == [higher, no_higher, same]
+    assert [decide(fall, each, 0.05) for each in ("lower", "no lower", "same")] == [higher, no_higher, same]
+
+
+def clear_rise(level):
+    """2.5 standard errors above zero."""
+    half_width = 0.1 * stats.norm.ppf((1 + level) / 2)
+    return Change(0.25, 0.25 - half_width, 0.25 + half_width)
 
 
 def test_more_tests_in_a_study_widen_each_interval():
-    def change(level):  # 2.5 standard errors above zero
-        half_width = 0.1 * stats.norm.ppf((1 + level) / 2)
-        return Change(0.25, 0.25 - half_width, 0.25 + half_width)
+    found = []
+    for count in (1, 20):
+        contrasts = [Contrast(f"number {each}", clear_rise, "higher") for each in range(count)]
+        claims, results = [Claim("1", "It rises.", lambda _, each=contrasts: each)] * 2, Results("any", 0.05, [], [])
+        results.level = study_level(results, claims, 0)
+        found += [(row["verdict"], row["level"]) for row in judge(claims[:1], results)]
+    assert found == [("holds", 0.95), ("inconclusive", 0.9975)]
 
-    claim = Claim("1", "It rises.", lambda results: [Contrast("x", change, "higher")])
-    alone, among_many = (next(judge([claim] * count, Results("any", 0.05, [], []))) for count in (1, 20))
-    assert (alone["verdict"], among_many["verdict"], among_many["level"]) == ("holds", "inconclusive", 0.9975)
+
+def test_a_claim_covers_the_variation_between_restorers_and_says_how_small_it_ran():
+    def row(spread, share):
+        claim = Claim("1", "It rises.", lambda _: [Contrast("x", clear_rise, "higher", retrained=spread)])
+        return next(judge([claim], Results("any", 0.05, [], [], paper_share=share)))
+
+    assert row(Spread(), 1)["verdict"] == "holds" and "paper" not in row(Spread(), 1)["evidence"]
+    unsure = row(Spread(0.1**2), 0.016)
+    assert unsure["verdict"] == "inconclusive" and "(-2.7 to +52.7)" in unsure["evidence"]  # 1.96 times 0.141
+    assert "1.6% of the paper preset's" in unsure["evidence"]
+
+
+def test_a_contrast_has_one_interval_in_the_table_and_in_the_claims():
+    results = signal_length(1, World(cases=2000))
+    results.image_sets.append(Version(images="hr", variables={}, fidelity={}))
+    results.level = study_level(results, CLAIMS["signal_length"], 0)
+    evidence = " ".join(row["evidence"] for row in judge(CLAIMS["signal_length"], results))
+    rows = [row for row in comparisons(results) if (row["first"], row["second"]) == ("srcnn", "lr")]
+    assert len(rows) == 6 and results.level > 1 - 0.05 / 18
+    for row in rows:
+        assert percent(Change(*(row[f"dprime_change{end}"] for end in ("", "_low", "_high")))) in evidence

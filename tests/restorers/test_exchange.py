@@ -52,7 +52,7 @@ def exchange(tmp_path, monkeypatch):
             chain, folder = Chain(condition, 0), tmp_path / condition.images
             folder.mkdir()
             train_restorer(folder, **chain.restorer.settings)
-            versions[condition.images] = open_version({}, **chain.version, restorer=folder, twins=16)
+            versions[condition.images] = open_version({}, **chain.version, restorer=folder, twin_count=16)
         return versions
 
     return run
@@ -61,11 +61,9 @@ def exchange(tmp_path, monkeypatch):
 @pytest.mark.parametrize("format", READ)
 def test_images_restored_elsewhere_are_those_restored_here(exchange, format):
     box, here = exchange(format).values()
-    assert torch.allclose(box.batch("test", 0, 30).images, here.batch("test", 0, 30).images, atol=1e-4)
+    assert torch.allclose(box.batch("test", 0, 15).images, here.batch("test", 0, 15).images, atol=1e-4)
     assert torch.allclose(next(box.twins()).diff(dim=0), next(here.twins()).diff(dim=0), atol=0.01)
-    assert (
-        box.batch("train", 1, 50).images - here.batch("train", 1, 50).images
-    ).std() < 0.6  # its backgrounds, with other noise
+    assert torch.allclose(box.batch("train", 1, 50).images, here.batch("train", 1, 50).images, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +92,9 @@ def test_the_folders_keep_the_names_that_the_first_release_gave_them(tmp_path, m
     os.utime("patches.npy", (0, 0))
     imported = {"background": {"kind": "images", "images": "patches.npy", "size": 32}}
     for more, folder in (({}, "out/rayleigh7-4fab686a9a"), (imported, "out/rayleigh7-90eab39a19")):
-        assert Chain(conditions(load_config(settings() | more), "mine")[0], 0).exchange.folder == Path(folder)
+        given = settings() | more
+        given["tasks"]["rayleigh"]["twins"] = False
+        assert Chain(conditions(load_config(given), "mine")[0], 0).exchange.folder == Path(folder)
 
 
 def test_restored_files_of_other_settings_are_named(exchange):

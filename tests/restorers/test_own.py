@@ -282,7 +282,7 @@ def test_a_batch_is_halved_until_it_fits(prepared):
 def test_a_model_is_called_from_one_thread_and_without_tf32(prepared, monkeypatch):
     version, _ = prepared(function("watched"))
     monkeypatch.setattr(devices, "_CORES", ContextVar("cores", default=4))
-    assert len(list(version.batches("test"))) == 4
+    assert len(list(version.batches("train"))) == 4
     assert {each[:2] for each in load("models.py:seen")} == {("MainThread", "highest")}
 
 
@@ -290,9 +290,9 @@ def test_a_model_is_called_from_one_thread_and_without_tf32(prepared, monkeypatc
 def test_a_stated_noise_level_is_met_and_the_noise_is_always_shown(prepared, more):
     white = {"downsampling": 1, "blur_sd": 0, "sigma_p": 0, "sigma_g": 1, "noise_gain": 3}
     version, record = prepared(function("watched", noise_sd="25/255", **more), **white)
-    objects, seen = version.simulator.objects("test", 0)[:4], load("models.py:seen")
+    seen = load("models.py:seen")
     for draw in range(2):
-        version.images(objects, "test", 0, size=64, draw=draw)
+        version.finished(version.measured("test", 0, draw=draw)[0, :4], 64)
     assert (seen[-1][2] - seen[-2][2]).std() / 2**0.5 == pytest.approx(25 / 255, rel=0.03)
     if more:  # the background alone would be several times too wide
         assert ((seen[-1][2] < more["range"][0]) | (seen[-1][2] > 1)).float().mean() < 0.01
@@ -324,7 +324,10 @@ def test_a_model_that_erases_the_signal_is_worse(net):
     own["designs"]["mine"]["observers"] = ["cho", "rho"]
     plan = compute(own)
     rows = read_table(plan.folder(plan.studies["mine"].tables), "comparisons")
-    assert [(row["verdict"], row["learned"]) for row in rows] == [("worse", "False")] * 2
+    assert [(row["verdict"], row["learned"]) for row in rows] == [
+        ("worse", "True"),
+        ("worse", "False"),
+    ]
 
 
 def test_an_allowed_fault_is_noted(prepared):

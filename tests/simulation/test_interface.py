@@ -31,11 +31,11 @@ def test_observers_reach_the_closed_form_and_a_restorer_that_adds_noise_is_worse
     speckled = lr.restored(lambda images: images + math.sqrt(2) * torch.sin(1000 * images))  # of variance 1
     result = dp.evaluate({"lr": lr, "same": lr.restored(nn.Identity()), "speckled": speckled}, observers=["npw", "rho"])
     found = dprimes(result)
-    assert found["lr", "npw"] == pytest.approx(1.5, abs=0.07) and found["lr", "rho"] == pytest.approx(1.4, abs=0.1)
+    assert found["lr", "npw"] == pytest.approx(1.5, abs=0.07) and found["lr", "rho"] == pytest.approx(1.5, abs=0.1)
     assert found["speckled", "npw"] == pytest.approx(1.5 / math.sqrt(2), abs=0.07)
     verdicts = {row["first"]: row["verdict"] for row in result.comparisons if row["observer"] == "npw"}
     assert verdicts == {"same": "equivalent", "speckled": "worse"}
-    assert "a disc of diameter 3 pixels" in result.methods and "10,000 separate test cases" in result.methods
+    assert "a disc of diameter 3 pixels" in result.methods and "10,000 test images" in result.methods
     assert len(result.plot(tmp_path / "plot.png").axes) == 2 and (tmp_path / "plot.png").stat().st_size
 
 
@@ -43,17 +43,20 @@ def test_the_library_gives_a_runs_images_and_results_and_opens_its_work(tmp_path
     monkeypatch.chdir(tmp_path)
     task = {"kind": "detection", "background": {"kind": "power_law", "size": 32}}
     task |= {"signal": {"kind": "disc", "diameter": 5, "contrast": 6}, "degradation": {"sigma_g": 2}}
-    design = {"task": "disc", "images": ["lr", "wiener"], "observers": ["lg_cho"]}
+    design = {"task": "disc", "images": ["lr", "wiener"], "observers": ["lg_cho", "rho"]}
     settings = {"preset": "smoke", "seed": 3, "studies": ["mine"], "linear_training": {"twins": 500}}
     plan = compute(settings | {"tasks": {"disc": task}, "designs": {"mine": design}})
     rows = read_table(plan.folder(plan.studies["mine"].tables), "detection")
 
-    sizes = {"training_images": 1000, "validation_images": 250, "test_images": 250}
+    sizes = {"training_images": 1000, "validation_images": 250, "test_images": 1000}
     system = dp.ImagingSystem(blur_sd=1.5, sigma_p=0.013, sigma_g=2)
     lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5, contrast=6)), system, seed=3, **sizes)
     wiener = dp.load_restorer(plan.weights_of("mine", "wiener").removesuffix("/weights.pt"))
-    result = dp.evaluate({"lr": lr, "wiener": lr.restored(wiener)}, observers=["lg_cho"], size=16)
-    assert [row["auc"] for row in result.detection] == pytest.approx([float(row["auc"]) for row in rows], abs=1e-9)
+    result = dp.evaluate({"lr": lr, "wiener": lr.restored(wiener)}, observers=["lg_cho", "rho"], size=16)
+    for column in ("auc", "auc_low"):
+        assert [row[column] for row in result.detection] == pytest.approx(
+            [float(row[column]) for row in rows], abs=1e-8
+        )
     stored = dp.open_store(plan.images_of("mine", "lr"))
     assert torch.equal(first_images(stored), first_images(lr.crop(16)))
     assert torch.allclose(first_images(lr.restored(dp.Wiener())), first_images(lr.restored(wiener)), atol=1e-4)
@@ -104,7 +107,7 @@ def test_a_system_that_reaches_everywhere_is_never_given_a_window(split):
     np.testing.assert_allclose(first_images(images, split), expected, atol=1e-3)
 
 
-def test_a_users_system_gives_twins_one_draw_and_gets_windows_if_it_states_its_radius():
+def test_a_users_system_gives_twins_one_draw_and_gets_whole_objects():
     shapes = []
 
     def camera(objects, random):
@@ -113,7 +116,7 @@ def test_a_users_system_gives_twins_one_draw_and_gets_windows_if_it_states_its_r
 
     images = dp.simulate(dp.Task(dp.PowerLaw(size=48), DISC), dp.PythonSystem(source=camera, radius=3)).crop(10)
     absent, present = next(images.twins())
-    assert shapes == [(16, 16)] * 2 and (present - absent).std(0).max() < 1e-4
+    assert shapes == [(48, 48)] * 2 and (present - absent).std(0).max() < 1e-4
     assert (present - absent)[0].sum() == pytest.approx(4.5, abs=0.01)
     with pytest.raises(DprimeError, match=r"must give real images of \(250, 24, 24\)"):
         first_images(dp.simulate(dp.Task(WHITE, DISC), dp.PythonSystem(source=lambda objects, _: objects[:, ::2])))

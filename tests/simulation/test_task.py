@@ -62,13 +62,11 @@ def test_the_python_interface_gives_the_workflows_backgrounds(make_task):
 @pytest.mark.parametrize("downsampling", [1, 2, 3])
 @pytest.mark.parametrize("crop", [9, 16, 40, 48])
 def test_restoring_a_window_equals_cropping_the_restored_image(make_task, split, downsampling, crop):
-    noise = {"sigma_p": 0, "sigma_g": 0} if split == "train" else {}  # training noise is drawn for the window alone
-    task = make_task(**SMALL, tasks={"rayleigh": {"degradation": {"downsampling": downsampling, **noise}}})
+    task = make_task(**SMALL, tasks={"rayleigh": {"degradation": {"downsampling": downsampling}}})
     network = SRCNN(filters=2)
     torch.nn.init.normal_(network.rest[-1].weight, std=0.1)
-    objects = task.objects(split, 0, 4)
-    whole = restore(network, task.measure(objects, "lr", split, 0, size=48))
-    window = version_of(task, "lr", crop, network).images(objects, split, 0, size=crop)
+    whole = restore(network, version_of(task, "lr", 48).batch(split, 0, 4).images)
+    window = version_of(task, "lr", crop, network).batch(split, 0, 4).images
     torch.testing.assert_close(window, central(whole, crop), atol=1e-4, rtol=0)
 
 

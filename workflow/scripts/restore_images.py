@@ -5,4 +5,5 @@ run_step(
     backgrounds=folders(snakemake.input.backgrounds),
     hr=one_folder(snakemake.input.hr),
     restorer=one_folder(snakemake.input.restorer),
+    lr=one_folder(snakemake.input.lr),
 )

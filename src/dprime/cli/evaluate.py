@@ -85,7 +85,7 @@ def evaluate(
     if not len(absent) == len(present) == len(names) == len({*names}):
         raise DprimeError("Give --absent, --present and any --name once for each version, and no name twice.")
     files = {"case_axis": case_axis, "dtype": dtype, "shape": shape and numbers_in("--shape", shape, int, (2, 3))}
-    of_versions = {}
+    of_versions: dict[str, Any] = {}
     for key, values in {"cases": cases, "offset": offset, "slope": slope, "pixel": pixel}.items():
         if values and len(values) not in (1, len(names)):
             raise DprimeError(f"--{key} is given {len(values)} times, for {len(names)} versions.")

@@ -11,8 +11,12 @@ from dprime.core.progress import size
 
 
 def plan(context: typer.Context) -> None:
-    """Show the jobs and disk space that a run would take. Takes --config and --configfile, as `run` does."""
+    """Show the jobs and disk space that a run would take, and the images and time of any model of yours.
+
+    Takes --config and --configfile, as `run` does.
+    """
     from dprime.workflow.disk import disk_bytes
+    from dprime.workflow.model_cost import cost_of_models
     from dprime.workflow.run import check_disk, earlier_work, free_bytes, unfinished_steps, unused_bytes
 
     planned = plan_of(context.args)
@@ -24,6 +28,8 @@ def plan(context: typer.Context) -> None:
         due = [step for step in steps if step.stage == stage]
         print(line(stage.replace("_", " "), len(due), count - len(due), size(sum(map(disk_bytes, due)))))
     print(line("total", len(steps), len(planned.steps) - len(steps), size(sum(map(disk_bytes, steps)))), end="\n\n")
+    for sentence in cost_of_models(planned, steps):
+        print(sentence)
     if notice := earlier_work(planned):
         print(notice)
     print(f"Free disk: {size(free_bytes(planned))}.")

@@ -22,6 +22,7 @@ class ImageBatch(NamedTuple):
     labels: Numbers  # 0 for absent, 1 for present
     case_ids: Numbers | None = None  # images that share one are not independent
     locations: Numbers | None = None  # in a search: the row and column of each present image's signal
+    twins: bool = False  # the second half of the images are the cases of the first half again, under the other class
 
 
 class ImageSet(ABC):
@@ -31,6 +32,12 @@ class ImageSet(ABC):
     repeat: int = 0  # which of several independent training sets it has
     pixel: float | None = None  # in mm, if it is known
     notes: Sequence[str] = ()  # what must be known to read results on it rightly
+    is_simulated = False  # so the classes of its training images alternate
+    twin_count = 0  # how many pairs `twins` gives
+    has_twin_cases = False  # each validation and test case comes under both classes, with one background and noise
+    has_independent_cases = True  # no two held-out cases show the same tissue
+    is_unlimited = False  # it can simulate training images past its count, for further trainings
+    recommended = "cho"  # the observer that suits its task
 
     @abstractmethod
     def count(self, split: Split) -> int:
@@ -38,7 +45,7 @@ class ImageSet(ABC):
 
     @abstractmethod
     def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
-        """The first `count` cases of a chunk. Where noise can be drawn again, each `draw` has its own."""
+        """The first `count` cases of a chunk, and any twins of theirs. Each `draw` has new noise, if that can be."""
 
     @abstractmethod
     def restored(self, model: Any, **wiring: Any) -> ImageSet:
@@ -55,12 +62,13 @@ class ImageSet(ABC):
         """The central `size` x `size` pixels of the same cases."""
 
     def batches(self, split: Split = "test", count: int | None = None) -> Iterator[ImageBatch]:
-        """The first `count` cases of a split, or all. Each batch has `images`, `labels`, `case_ids` and `locations`."""
+        """The first `count` images of a split, or all. A batch has `images`, `labels`, `case_ids` and `locations`."""
         return self.map(lambda part: self.batch(split, *part), self.layout(split, count))
 
     def layout(self, split: Split, count: int | None = None) -> list[tuple[int, int]]:
-        """The number and size of each chunk among those cases."""
-        return chunks(min(self.count(split), count or self.count(split)))
+        """The number of each chunk among those images, and how many cases it has."""
+        images = min(self.count(split), count or self.count(split))
+        return chunks(images // 2 if self.has_twin_cases and split != "train" else images)
 
     def twins(self) -> Iterator[Tensor]:
         """Training images under both classes with the same background and noise, as (2, n, height, width), if any."""
@@ -69,6 +77,11 @@ class ImageSet(ABC):
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Call a function that reads these images on each item, in order. Some sets do so in several threads."""
         return map(function, items)
+
+    @property
+    def is_restored_by_user(self) -> bool:
+        """Whether its images come through a user's model, which makes them dear."""
+        return False
 
     def describe(self) -> list[str]:
         """Sentences for a methods paragraph, on where the images come from."""

@@ -18,12 +18,14 @@ class Scores:
     """One long table, with a row for each image that was read. A column that does not apply is None.
 
     Rows that share a `case` are not independent. In a search, `located` says whether the signal was pointed at.
+    With `twins`, the second half of the rows are the cases of the first half again, under the other class.
     """
 
     label: Numbers
     score: Values
     case: NDArray[Any] | None = None
     located: NDArray[np.bool_] | None = None
+    twins: bool = False
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.score).all():
@@ -33,6 +35,14 @@ class Scores:
         """The rows of the absent images (0), or of the present ones (1)."""
         return Scores(**{name: values[self.label == label] for name, values in self._columns().items()})
 
+    def by_class(self) -> tuple[Values, Values]:
+        """The absent images' scores, and the present ones'. Twins are in the order of their cases in both."""
+        if not self.twins:
+            return self.score[self.label == 0], self.score[self.label == 1]
+        rows = np.argsort(np.tile(np.arange(len(self.label) // 2), 2) + len(self.label) * self.label)
+        absent, present = np.split(self.score[rows], 2)
+        return absent, present
+
     def table(self) -> "pd.DataFrame":
         """As a pandas table."""
         import pandas as pd
@@ -40,4 +50,4 @@ class Scores:
         return pd.DataFrame(self._columns())
 
     def _columns(self) -> dict[str, NDArray[Any]]:
-        return {name: values for name, values in vars(self).items() if values is not None}
+        return {name: values for name, values in vars(self).items() if isinstance(values, np.ndarray)}

@@ -24,7 +24,7 @@ class System(Component):
     def receptive_field(self) -> int | None:
         """How many pixels away an object still affects an image's pixel. None if it does so from anywhere.
 
-        Only a system that states this is ever run on a window of an object instead of the whole.
+        Only a system that states this is ever run on a patch of an object, as in the training of a search.
         """
         return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
@@ -33,12 +33,19 @@ class Background(Component):
         """Whose tissue the held-out images with these numbers show. None if every image is independent."""
         return None
 
+    @property
+    def has_independent_cases(self) -> bool:
+        return type(self).case_ids is Background.case_ids
+
     def capacity(self, split: Split) -> int | None:
         """The most held-out cases that it can give. None if there is no end to them."""
         return None
 
 
 class Signal(Component):
+    # The observer whose verdict leads, by its name in the settings. Gabor channels suit a signal of any known shape.
+    recommended: ClassVar[str] = "cho"
+
     @abstractmethod
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
         """The backgrounds, (n, size, size), each with the signal of its label: 0 for absent, 1 for present."""

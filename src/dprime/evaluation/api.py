@@ -11,6 +11,7 @@ from dprime.evaluation.cases import Cases
 from dprime.evaluation.file_images import FileImages
 from dprime.evaluation.methods import file_methods
 from dprime.evaluation.observer_names import Given, named_observers
+from dprime.evaluation.recommended import leading
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.settings import Decision, Scale
@@ -20,6 +21,7 @@ from dprime.evaluation.versions import CLASSES, ImageVersion
 from dprime.io.image_files import open_stack, stack_of
 from dprime.io.stack import Stack
 from dprime.io.stack_file import split_path
+from dprime.observers.networks import ResNet
 from dprime.observers.search_set import SearchSet
 from dprime.statistics.summary import MARGIN
 
@@ -45,12 +47,13 @@ def evaluate(
     paired: bool = False,
     margin: float = MARGIN,
     seed: int = 0,
+    stop_early: bool = True,
 ) -> Evaluation:
     """How well observers detect the signal in each version of the images, and whether each version beats the first.
 
     Give a dictionary of image sets by name, as in `evaluate({"lr": lr, "mine": lr.restored(net)})`. On simulated or
-    stored sets, each observer is fitted to the training split, unless it is fitted already, and tested on held-out
-    cases. Only `observers`, `size` (a central crop) and `margin` then apply.
+    stored sets, observers are trained and tested as in a run, unless they are fitted already. Only `observers`, `size`
+    (a central crop), `margin` and `stop_early` then apply. By default, the observer is the task's recommended one.
 
     Or give your `absent` and `present` images, which are cross-validated, as are sets from `open_images`.
     docs/own-images.md has the options.
@@ -82,7 +85,7 @@ def evaluate(
                     "A simulated or stored image set knows its task. Give only observers, size or margin."
                 )
             return _evaluate_held_out(
-                {name: each.crop(size) if size else each for name, each in sets.items()}, wanted, margin
+                {name: each.crop(size) if size else each for name, each in sets.items()}, wanted, margin, stop_early
             )
         if len(files) < len(sets):
             raise DprimeError("Sets from open_images cannot be compared with simulated or stored ones.")
@@ -94,9 +97,8 @@ def evaluate(
         region = region.replace(size=size or files[0].size)
         decision = decision.replace(paired=paired or all(each.cases is files[0].cases for each in files))
     versions = _versions(absent, present, of_versions, columns=columns, positive=positive)
-    chosen = named_observers(wanted or (["npw", "lg_cho"] if region.signal or disc else ["dog_cho"]), in_search=False)
-    result = evaluate_region(versions, region, chosen, **dict(decision))
-    result.methods = file_methods([result], paired=decision.paired, margin=margin)
+    result = evaluate_region(versions, region, named_observers(wanted, in_search=False), **dict(decision))
+    result.methods = file_methods([result], margin)
     return result
 
 
@@ -118,13 +120,14 @@ def _image_sets(given: Any) -> dict[str, ImageSet]:
     return sets
 
 
-def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: float) -> Evaluation:
+def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: float, stop_early: bool) -> Evaluation:
     from dprime.evaluation.image_sets import evaluate_sets  # with torch, which reading files can do without
 
     in_search = any(isinstance(each, SearchSet) for each in sets.values())
-    return evaluate_sets(
-        sets, named_observers(observers or ["cho" if in_search else "lg_cho"], in_search=in_search), margin
-    )
+    recommended = next(iter(sets.values())).recommended
+    default = ResNet(head="pooled") if recommended == "resnet" else recommended
+    chosen = named_observers(observers or [default], in_search=in_search)
+    return evaluate_sets(sets, chosen, recommended=leading(chosen, recommended), margin=margin, stop_early=stop_early)
 
 
 def _versions(absent: Any, present: Any, settings: Mapping[str, Any], **table: Any) -> list[ImageVersion]:

@@ -1,67 +1,161 @@
-"""Every observer on every image set: fitted to its training split, and tested on cases that were held out."""
+"""Every observer on every simulated or stored image set, and each set against the first."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from dprime.core.image_set import ImageSet
-from dprime.core.observer import Observer, score_together
+from dprime.core.observer import Observer
 from dprime.core.scores import Scores
-from dprime.evaluation.methods import AUC, comparisons_sentence, observers_sentence
+from dprime.evaluation.held_out import read_held_out
+from dprime.evaluation.methods import analysis_sentences, observers_sentence
 from dprime.evaluation.result import Evaluation
+from dprime.evaluation.twin_cases import TwinCases, until_plain
+from dprime.evaluation.twin_outputs import FEWEST_CASES, LOOK_ERROR, LOOKS, TwinOutputs, anchored, on_shared_cases
+from dprime.observers.channelised import FewOutputs
 from dprime.observers.linear import LinearObserver
+from dprime.observers.networks import NetworkObserver
 from dprime.observers.scanning import SearchObserver
 from dprime.observers.templates import fit_together
-from dprime.statistics.summary import judged, performance, roc_of
+from dprime.statistics.roc import Roc
+from dprime.statistics.summary import corrected_level, judged, performance, roc_of
+from dprime.statistics.training import over_trainings
+
+TRAININGS = 3  # of a network observer
 
 
-def evaluate_sets(sets: Mapping[str, ImageSet], observers: Mapping[str, Observer], margin: float) -> Evaluation:
-    result, first = Evaluation(), next(iter(sets))
-    curves, learned, paired = {}, {}, True
+@dataclass
+class Read:
+    """One observer on one set."""
+
+    observer: Observer
+    scores: Scores
+    trainings: list[Roc]
+    outputs: TwinOutputs | None = None  # if it was cross-validated
+
+
+def evaluate_sets(
+    sets: Mapping[str, ImageSet],
+    observers: Mapping[str, Observer],
+    *,
+    recommended: str | None,
+    margin: float,
+    stop_early: bool,
+) -> Evaluation:
+    (first, reference), *_ = sets.items()
+    crossed = _cross_validated(observers, sets)
+    may_stop = [name for name, each in sets.items() if stop_early and each.is_restored_by_user and name != first]
+    may_stop = may_stop if len(crossed) == len(observers) else []
+    deciding = {recommended: crossed[recommended]} if recommended in crossed else crossed
+    read: dict[str, dict[str, Read]] = {}
     for version, images in sets.items():
-        result.observers[version] = fitted = _fitted(observers, images)
-        found = _scores(fitted, images)
-        cases = next(iter(found.values()))
-        numbers = np.arange(len(cases.label)) if cases.case is None else cases.case
-        result.scores[version] = {"label": cases.label, "case": numbers} | {name: found[name].score for name in fitted}
-        # The paired test holds for independent cases too, so only the labels and their grouping must agree.
-        paired = all(
-            np.array_equal(result.scores[version][key], result.scores[first][key]) for key in ("label", "case")
+        read[version] = _held_out({name: each for name, each in observers.items() if name not in crossed}, images)
+        if crossed:
+            batches = images.batches("test")
+            if version in may_stop:
+                batches = until_plain(batches, reference, deciding, margin)
+            read[version] |= _cross_validate(crossed, TwinCases(batches, images.seed))
+        for name in crossed:
+            outputs, all_outputs = read[version][name].outputs, read[first][name].outputs
+            if outputs and all_outputs and outputs.cases < all_outputs.cases:
+                read[version][name].trainings = [Roc.of(anchored(outputs, all_outputs))]
+
+    result, compared = Evaluation(), (len(sets) - 1) * len(observers)
+    level = corrected_level(compared, len(may_stop) * len(observers) * len(LOOKS) * LOOK_ERROR)
+    curves: dict[tuple[str, str], Roc] = {}
+    for name, observer in observers.items():
+        found = over_trainings(
+            [read[version][name].trainings for version in sets], averaged=not isinstance(observer, SearchObserver)
         )
+        curves |= {(version, name): curve for version, curve in zip(sets, found, strict=True)}
+    for version, images in sets.items():
+        result.observers[version] = {name: read[version][name].observer for name in observers}
         result.notes += [f"{version}: {note}" for note in images.notes]
-        for name, observer in fitted.items():
-            curves[version, name] = curve = roc_of(found[name])
-            learned[version, name] = observer.record.get("learned", True)
-            flags = {"learned": learned[version, name], "saturated": curve.saturated}
+        for name in observers:
+            ours, theirs, curve = read[version][name], read[first][name], curves[version, name]
+            cases = np.arange(len(ours.scores.label)) if ours.scores.case is None else ours.scores.case
+            result.scores.setdefault(version, {"label": ours.scores.label, "case": cases})[name] = ours.scores.score
+            learned = ours.observer.record.get("learned", True), theirs.observer.record.get("learned", True)
+            flags = {"learned": learned[0], "saturated": curve.saturated, "recommended": name == recommended}
             result.detection.append({"images": version, "observer": name} | performance(curve) | flags)
             if version != first:
-                both = learned[version, name], learned[first, name]
-                row = judged(curve, curves[first, name], margin, paired=paired, learned=both)
-                result.comparisons.append(
-                    {"observer": name, "first": version, "second": first} | row | {"learned": all(both)}
-                )
+                row = _judged(ours, theirs, [curve, curves[first, name]], margin, level, learned)
+                flags = {"learned": all(learned), "recommended": name == recommended}
+                result.comparisons.append({"observer": name, "first": version, "second": first} | row | flags)
 
     sentences = list(dict.fromkeys(sentence for images in sets.values() for sentence in images.describe()))
-    sentences += [
-        observers_sentence(observers),
-        f"All choices were made on validation cases, and results are from {len(cases.label):,} separate test cases.",
-        f"{AUC}, and leaves out the variation between trainings.",
-    ]
-    if len(sets) > 1:
-        sentences.append(comparisons_sentence(f"Each version was compared with {first}", paired, margin))
+    sentences.append(observers_sentence(observers))
+    trainings = max(len(each.trainings) for each in read[first].values())
+    sentences += analysis_sentences(
+        result.detection,
+        result.comparisons,
+        twins=reference.has_twin_cases,
+        crossed=list(crossed),
+        trainings=trainings,
+        margin=margin,
+        has_linear=any(isinstance(each, LinearObserver) for each in observers.values()),
+    )
     result.methods = " ".join(sentences)
     return result
 
 
-def _fitted(observers: Mapping[str, Observer], images: ImageSet) -> dict[str, Observer]:
+def _judged(
+    ours: Read, theirs: Read, curves: list[Roc], margin: float, level: float, learned: tuple[bool, bool]
+) -> dict[str, Any]:
+    if ours.outputs and theirs.outputs and ours.outputs.cases != theirs.outputs.cases:  # it was stopped early
+        first, second = map(Roc.of, on_shared_cases(ours.outputs, theirs.outputs))
+        return judged(first, second, margin, level=max(level, 1 - LOOK_ERROR))
+    # The paired test holds for independent cases too, so only the labels and their grouping must agree.
+    paired = all(np.array_equal(getattr(ours.scores, key), getattr(theirs.scores, key)) for key in ("label", "case"))
+    return judged(curves[0], curves[1], margin, paired=paired, learned=learned, level=level)
+
+
+def _cross_validated(observers: Mapping[str, Observer], sets: Mapping[str, ImageSet]) -> dict[str, FewOutputs]:
+    """Those with few weights to learn, where all sets have as many twin cases, enough, and independent."""
+    sizes = {each.count("test") for each in sets.values()}
+    if len(sizes) > 1 or min(sizes) < 2 * FEWEST_CASES:
+        return {}
+    if not all(each.has_twin_cases and each.has_independent_cases for each in sets.values()):
+        return {}
+    return {name: each for name, each in observers.items() if isinstance(each, FewOutputs) and not each.record}
+
+
+def _cross_validate(observers: Mapping[str, FewOutputs], cases: TwinCases) -> dict[str, Read]:
+    fitted, read = {name: each.replace() for name, each in observers.items()}, {}
+    fit_together(fitted, cases)
+    for name, outputs in cases.outputs(observers).items():
+        placements, scores = outputs.cross_validate()
+        read[name] = Read(fitted[name], scores, [Roc.of(placements)], outputs)
+    return read
+
+
+def _held_out(observers: Mapping[str, Observer], images: ImageSet) -> dict[str, Read]:
     """One that was fitted already stays as it is. The others are copied, and the linear ones share one pass."""
-    new = {name: each.replace() for name, each in observers.items() if not each.record}
+    trainings = {name: [each] if each.record else [each.replace()] for name, each in observers.items()}
+    new = {name: each[0] for name, each in trainings.items() if not each[0].record}
     if linear := {name: each for name, each in new.items() if isinstance(each, LinearObserver)}:
         fit_together(linear, images)
-    return dict(observers) | {name: each if name in linear else each.fit(images) for name, each in new.items()}
+    for name in [name for name in new if name not in linear]:
+        trainings[name] = _trainings(new[name], images)
+    flat = {f"{name} {number}": each for name, some in trainings.items() for number, each in enumerate(some)}
+    if any(isinstance(each, SearchObserver) for each in flat.values()):
+        found = {key: (scores := each.score(images), roc_of(scores)) for key, each in flat.items()}
+    else:
+        tested = read_held_out(flat, images) if flat else {}
+        found = {key: (each.scores, Roc.of(each.cases)) for key, each in tested.items()}
+    return {
+        name: Read(some[0], found[f"{name} 0"][0], [found[f"{name} {number}"][1] for number in range(len(some))])
+        for name, some in trainings.items()
+    }
 
 
-def _scores(observers: Mapping[str, Observer], images: ImageSet) -> dict[str, Scores]:
-    if any(isinstance(each, SearchObserver) for each in observers.values()):
-        return {name: each.score(images) for name, each in observers.items()}
-    return score_together(observers, images)
+def _trainings(observer: Any, images: ImageSet) -> list[Observer]:
+    if not isinstance(observer, NetworkObserver):
+        return [observer.fit(images)]
+    network: Any = observer
+    if isinstance(start := getattr(observer, "start", None), LinearObserver) and not start.record:
+        network = observer.replace(start=start.replace().fit(images))
+    parts = range(TRAININGS if images.is_unlimited else 1)
+    return [network.replace(training=network.training.replace(part=part)).fit(images) for part in parts]

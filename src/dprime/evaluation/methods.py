@@ -1,6 +1,7 @@
 """The sentences of a methods paragraph on observers, on how scores were analysed, and on a user's images."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from dprime.core.component import Component
 from dprime.core.words import list_in_words, name_of
@@ -8,18 +9,58 @@ from dprime.evaluation.result import Evaluation
 from dprime.observers.channelised import FewOutputs
 from dprime.statistics.cross_validation import RESHAPED
 
+Rows = Sequence[Mapping[str, Any]]
+
 AUC = (
     "Performance is the Mann-Whitney area under the ROC curve (AUC), and d′ = √2 Φ⁻¹(AUC). Its 95% interval is a "
     "score interval from DeLong's variance"
 )
 
 
-def comparisons_sentence(subject: str, paired: bool, margin: float) -> str:
-    return (
-        f"{subject} by the {'paired' if paired else 'unpaired'} DeLong test, without correction for the number of "
-        f"comparisons. Two were called equivalent if the interval of the change in d′ lay within ±{100 * margin:g}%, "
-        "and else better or worse if that of the difference in AUC excluded zero."
+def comparisons_sentence(comparisons: Rows, margin: float) -> str:
+    levels = sorted({float(row["level"]) for row in comparisons})
+    kinds = dict.fromkeys("paired" if str(row["paired"]) == "True" else "unpaired" for row in comparisons)
+    text = (
+        f"Versions were compared by the {' or '.join(kinds)} DeLong test, with {100 * levels[0]:.4g}% intervals, "
+        "so that all the study's comparisons hold together with 95% confidence (Bonferroni). Two were called "
+        f"equivalent if the interval of the change in d′ lay within ±{100 * margin:g}%, and else better or "
+        "worse if it excluded zero."
     )
+    if len(levels) > 1:
+        text += f" A version that was stopped early has {100 * levels[-1]:.4g}% intervals, as its rule of stopping has."
+    if leading := dict.fromkeys(name_of(row["observer"]) for row in comparisons if str(row["recommended"]) == "True"):
+        text += f" The primary observer, chosen beforehand by the kind of task, was {list_in_words(leading)}."
+    return text
+
+
+def analysis_sentences(
+    detection: Rows,
+    comparisons: Rows,
+    *,
+    twins: bool,
+    crossed: Sequence[str],
+    has_linear: bool,
+    trainings: int,
+    margin: float,
+) -> Iterator[str]:
+    """Of simulated images. `crossed` names the observers that were cross-validated."""
+    counts = sorted({int(row["n_absent"]) + int(row["n_present"]) for row in detection})
+    text = f"Results are from {' or '.join(f'{count:,}' for count in counts)} test images, on which nothing was chosen."
+    if twins:
+        text += " Each case was shown under both classes with the same background and noise, and counted as a cluster."
+    yield text
+    if crossed:
+        yield f"The test cases also trained {list_in_words(map(name_of, crossed))}, by five-fold cross-validation."
+    yield f"{AUC}."
+    if has_linear:
+        yield (
+            "A jackknife over a linear observer's training cases extrapolated its AUC to unlimited training, and added "
+            "the variance from that training."
+        )
+    if trainings > 1:
+        yield f"Each network observer was trained {trainings} times, and the variance between trainings was added."
+    if comparisons:
+        yield comparisons_sentence(comparisons, margin)
 
 
 def observers_sentence(*uses: Mapping[str, Component]) -> str:
@@ -32,7 +73,7 @@ def named_phrases(*uses: Mapping[str, Component]) -> str:
     return list_in_words((f"{phrase} ({name_of(name)})" for name, phrase in phrases.items()), ";")
 
 
-def file_methods(results: Sequence[Evaluation], *, paired: bool, margin: float) -> str:
+def file_methods(results: Sequence[Evaluation], margin: float) -> str:
     """Of one or more regions of a user's images."""
     rows = [row for result in results for row in result.detection]
     uses = [observers for result in results for observers in result.observers.values()]
@@ -74,6 +115,6 @@ def file_methods(results: Sequence[Evaluation], *, paired: bool, margin: float) 
             f"For each of five folds, {list_in_words(refitted)} learned from three others and made any choices on the "
             "fourth; those intervals leave out the variance from training."
         )
-    if len(sizes) > 1:
-        parts.append(comparisons_sentence(f"Each version was compared with {next(iter(sizes))}", paired, margin))
+    if comparisons := [row for result in results for row in result.comparisons]:
+        parts.append(comparisons_sentence(comparisons, margin))
     return " ".join(parts)

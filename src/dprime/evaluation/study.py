@@ -9,14 +9,16 @@ import numpy as np
 from dprime.core.observer import Observer
 from dprime.evaluation.cases import Cases
 from dprime.evaluation.observe import ChannelReader, Observed, Reader, reader_of
+from dprime.evaluation.observer_names import named_observers
 from dprime.evaluation.pairs import check_counts, check_pairs
+from dprime.evaluation.recommended import leading, recommended_for
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.signal_checks import check_scores, check_signal_image, differences_elsewhere, level_difference
 from dprime.evaluation.survey import Survey, survey
 from dprime.evaluation.versions import ImageVersion, check_levels, in_mm, share_geometry
 from dprime.observers.channelised import LaguerreGaussCHO
-from dprime.statistics.summary import judged, performance
+from dprime.statistics.summary import corrected_level, judged, performance
 
 MOST_LISTED = 4  # centres
 
@@ -29,12 +31,18 @@ def evaluate_region(
     paired: bool,
     margin: float,
     seed: int,
+    regions: int = 1,
 ) -> Evaluation:
+    """Without `observers`, the recommended one reads, and NPW too if the signal is known. A study has `regions`."""
     first = versions[0]
     if paired:
         check_counts(versions)
     share_geometry(versions)
     windows = [Window(region, version, first) for version in versions]
+    recommended = recommended_for(windows[0])
+    defaults = [recommended] if windows[0].view.signal is None else [recommended, "npw"]
+    observers = observers or named_observers(defaults, in_search=False)
+    lead, level = leading(observers, recommended), corrected_level(regions * len(observers) * (len(versions) - 1))
     readers = [[reader_of(*each, window, region.learn_signal) for each in observers.items()] for window in windows]
     surveyed = _survey_all(windows, readers)
     if region.signal:
@@ -74,7 +82,8 @@ def evaluate_region(
             roc = curves[name, reader.name] = observed.roc
             result.scores[name][reader.name] = observed.scores
             row = {"images": name, "observer": reader.name} | performance(roc)
-            row |= {"learned": True, "saturated": roc.saturated, "trained_weights": observed.trained}
+            row |= {"learned": True, "saturated": roc.saturated, "recommended": reader.name == lead}
+            row["trained_weights"] = observed.trained
             if isinstance(reader.observer, LaguerreGaussCHO):
                 row["channel_width"] = reader.observer.width
             its = [*notes[index], *_notes_on_observer(reader, observed, len(cases.labels))]
@@ -84,9 +93,9 @@ def evaluate_region(
             for note in its:
                 about[note][name] = None
             if index:
-                against = judged(roc, curves[first.name, reader.name], margin, paired=paired)
+                against = judged(roc, curves[first.name, reader.name], margin, paired=paired, level=level)
                 names = {"observer": reader.name, "first": name, "second": first.name}
-                result.comparisons.append(names | against | {"learned": True})
+                result.comparisons.append(names | against | {"learned": True, "recommended": reader.name == lead})
     result.notes = list(dict.fromkeys(note for version in versions for note in version.notes))
     result.notes += [f"{', '.join(names)}: {note}" if len(versions) > 1 else note for note, names in about.items()]
     return result

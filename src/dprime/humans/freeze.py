@@ -42,7 +42,7 @@ def freeze(folder: Path, versions: Sequence[tuple[Settings, Source]], design: De
     briefing = sources[0].briefing()
     scored, spare = _choose(sources[0], design)
     for about, source in versions[1:]:
-        if not {*map(repr, scored)} <= {*map(repr, source.cases("test", max(case.number for case in scored) + 1))}:
+        if not source.has(scored):
             raise DprimeError(
                 f"{about['name']} has other cases than {versions[0][0]['name']}. Versions that are read together "
                 "must have the same cases, in the same order: choose by --images."

@@ -1,7 +1,7 @@
 """Where a reader study's images come from: one version of a test set, and what its readers are asked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dprime.core.chunks import Split
+from dprime.core.chunks import CHUNK, Split
 from dprime.humans.study import Case
 from dprime.io.store import Store
 from dprime.objects.kinds import SIGNALS
@@ -36,6 +36,11 @@ class Source(ABC):
     def images(self, split: Split, numbers: Sequence[int]) -> Iterator[tuple[Picture, Picture]]:
         """Of cases in rising order: the image, and the pixels of it that are searched."""
 
+    def has(self, cases: Sequence[Case]) -> bool:
+        """Whether these test cases, which another source may have chosen, are among its own."""
+        own = self.cases("test", max(case.number for case in cases) + 1)
+        return {*map(repr, cases)} <= {*map(repr, own)}
+
     def briefing(self) -> Briefing:
         return Briefing()
 
@@ -45,23 +50,31 @@ class Source(ABC):
 
 
 class StoredSource(Source):
-    """The crops of a detection task."""
+    """The crops of a detection task, without their twins: people must see independent cases.
 
-    def __init__(self, folder: Path) -> None:
-        self.store = Store(folder)
+    `simulate` gives a chunk that the store lacks, of validation cases, or of test cases that readers once saw.
+    """
+
+    def __init__(self, folder: Path, simulate: Callable[[Split, int], Picture] | None = None) -> None:
+        self.store, self.simulate = Store(folder), simulate
 
     def cases(self, split: Split, enough: int) -> list[Case]:
-        if not self.store.count(split):
-            return []
-        labels = self.store.read(f"{split}_labels")
-        groups = self.store.read(f"{split}_cases") if self.store.count(f"{split}_cases") else range(len(labels))
-        return [Case(split, number, int(label), int(groups[number])) for number, label in enumerate(labels)]
+        if self.store.count(f"{split}_cases"):  # a user's backgrounds, which are all stored
+            groups = self.store.read(f"{split}_cases").astype(int).tolist()
+        else:
+            groups = range(self.store.count(split) or (enough if self.simulate else 0))
+        return [Case(split, number, number % 2, group) for number, group in enumerate(groups)]
+
+    def has(self, cases: Sequence[Case]) -> bool:
+        """Any case can be simulated. Its image will show whether it is the same."""
+        return bool(self.simulate) or super().has(cases)
 
     def images(self, split: Split, numbers: Sequence[int]) -> Iterator[tuple[Picture, Picture]]:
-        size = len(self.store.read(split, 0)) if numbers else 1
-        for chunk, within in groupby(numbers, lambda number: number // size):
-            images = self.store.read(split, chunk)
-            yield from ((images[number % size],) * 2 for number in within)
+        for chunk, within in groupby(numbers, lambda number: number // CHUNK):
+            wanted = list(within)
+            is_stored = wanted[-1] < self.store.count(split)
+            images = self.simulate(split, chunk) if self.simulate and not is_stored else self.store.read(split, chunk)
+            yield from ((images[number % CHUNK],) * 2 for number in wanted)
 
     def briefing(self) -> Briefing:
         import torch

@@ -5,11 +5,12 @@ from pathlib import Path
 from dprime.core.chunks import Split
 from dprime.errors import DprimeError
 
-Part = tuple[str, Split, int, int, int | None]  # its name, split, chunk and count, and its class if it is of twins
+# Its name, split, chunk and count. Last, for training twins their class, and 1 for the twins of held-out cases.
+Part = tuple[str, Split, int, int, int | None]
 
 
-def part_name(split: Split, chunk: int) -> str:
-    return f"{split}_{chunk + 1:04}"
+def part_name(split: Split, chunk: int, *, twins: bool = False) -> str:
+    return f"{split}_twins_{chunk + 1:04}" if twins else f"{split}_{chunk + 1:04}"
 
 
 def twin_name(chunk: int, label: int) -> str:

@@ -37,6 +37,10 @@ class StoreWriter:
             )
         self.arrays[name][chunk * self.chunk : chunk * self.chunk + len(values)] = values
 
+    def shorten(self, name: str, total: int) -> None:
+        """An array that will hold fewer cases than it was made for."""
+        self.arrays[name].resize((total, *self.arrays[name].shape[1:]))
+
 
 @contextmanager
 def create_store(path: Path | str, settings: Settings, chunk: int = CHUNK) -> Iterator[StoreWriter]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import FilePath, model_validator
 
@@ -23,6 +23,7 @@ class CalcificationSignal(Signal):
     """
 
     kind: Literal["calcifications"] = "calcifications"
+    recommended: ClassVar[str] = "resnet"  # no one template fits a cluster that varies
     contrast: tuple[Real, Real] = (0.05, 0.06)
     """The range of c in f (1 + c s)."""
     file: FilePath | None = None

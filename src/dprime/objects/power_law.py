@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from dprime.core.chunks import CHUNK, Split, chunks
 from dprime.core.settings import NonNegative, Positive, Real
+from dprime.core.task import Background
 from dprime.objects.field_background import FieldBackground, Side
 from dprime.statistics.frequencies import radial_frequency
 
@@ -66,8 +67,7 @@ class PowerLaw(FieldBackground):
     def draw(self, split: Split, chunk: int, count: int, generator: torch.Generator) -> Tensor:
         return self._noise(CHUNK, (self.size, self.size), generator)[:count]
 
-    def case_ids(self, split: Split, numbers: object) -> None:
-        return None
+    case_ids = Background.case_ids  # unlike squares of other fields, its images are drawn one by one
 
     def fields(self, split: Split, chunk: int, *, seed: int, device: torch.device, repeat: int = 0) -> Fields:
         from dprime.core.streams import stream

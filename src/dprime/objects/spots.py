@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 class Spot(Signal):
+    recommended: ClassVar[str] = "lg_cho"
     diameter: Positive = Field(ge=0.05, le=200)
     """In pixels. A Gaussian's is at half its peak."""
     contrast: NotZero = 1

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -32,23 +32,25 @@ class Templates:
     midpoint: Tensor = field(default_factory=lambda: torch.zeros(1))  # between the means of the classes
     features: Scorer | None = None  # a user's function. Without one, the features are the pixels
     signal: Values = field(default_factory=lambda: np.zeros((0, 0)))  # the mean difference of the images
+    refits: Tensor | None = None  # the same from all but each group of the training cases: (groups, *weights.shape)
     name: str = ""  # which, with the seed, picks its internal noise
     seed: int = 0
 
-    def scorer(self, split: Split) -> Scorer:
-        """A score from each template. All versions get the same internal noise, so it adds little to a change."""
+    def scorer(self, split: Split, *, refits: bool = False) -> Scorer:
+        """A score from each template, and then from any `refits`. All versions get the same internal noise."""
+        weights = self.weights if self.refits is None or not refits else torch.cat([self.weights, *self.refits])
+        on_device = cache(lambda device: (weights.to(device), self.midpoint.to(device)))
         random = np.random.default_rng(stream_seed(self.seed, f"internal noise/{self.name}", split))
 
         def scores(images: Tensor) -> Tensor:
             if self.signal.size and images.shape[1:] != self.signal.shape:
                 raise DprimeError(f"It was fitted to images of {self.signal.shape}, not {tuple(images.shape[1:])}.")
-            if self.weights.device != images.device or self.midpoint.device != images.device:
-                self.weights, self.midpoint = self.weights.to(images.device), self.midpoint.to(images.device)
+            templates, midpoint = on_device(images.device)
             values = self.features(images) if self.features else images.flatten(1)
-            found = torch.inner(values.double() - self.midpoint, self.weights)
-            return (
-                found + torch.from_numpy(random.normal(0, self.noise, found.shape)).to(found) if self.noise else found
-            )
+            found = torch.inner(values.double() - midpoint, templates)
+            if self.noise:
+                found += torch.from_numpy(random.normal(0, self.noise, (len(found), 1))).to(found)
+            return found
 
         return scores
 

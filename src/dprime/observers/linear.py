@@ -40,6 +40,7 @@ class LinearTraining(Section):
 class LinearObserver(Observer):
     needs_signal: ClassVar[bool] = False  # what it weighs depends on the signal
     weighs_pixels: ClassVar[bool] = True  # its templates lie on the pixels, as they cannot for a user's function
+    is_matched: ClassVar[bool] = False  # its template is the signal itself
 
     def features(self, view: View) -> Scorer | None:
         """What turns images into the values whose covariance it needs. None for the pixels themselves."""

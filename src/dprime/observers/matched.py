@@ -35,6 +35,7 @@ class EyeFilter(Section):
 
 class Matched(Channelised):
     needs_signal: ClassVar[bool] = True
+    is_matched: ClassVar[bool] = True
 
     def match(self, signals: Values, view: View) -> Values:
         """Its template for each of some signals."""

@@ -29,7 +29,7 @@ def flipped(images: Tensor, epoch: int) -> Tensor:
 
 def train_resnet(observer: ResNet, images: ImageSet) -> tuple[ResNetObserver, dict[str, Any]]:
     """At each of its depths. Gives the best network on the validation cases, and its record."""
-    sample, start = images.batch("validation", 0, 2).images, observer.start
+    sample, start = images.batch("validation", 0, 1).images, observer.start
     if sample.shape[1] != sample.shape[2]:
         raise DprimeError(f"A ResNet reads square images, not {tuple(sample.shape[1:])}. Give the region a size.")
     if start is not None and not (isinstance(start, LinearObserver) and start.weighs_pixels):
@@ -39,7 +39,7 @@ def train_resnet(observer: ResNet, images: ImageSet) -> tuple[ResNetObserver, di
     networks: dict[int, Any] = {}
     trainings: dict[int, Training] = {}
     for blocks in observer.blocks:
-        with initial_weights(images.seed, f"observer/{images.repeat}"):
+        with initial_weights(images.seed, observer.training.purpose("observer", images.repeat)):
             networks[blocks] = on_device(observer.network(size=sample.shape[1], blocks=blocks), sample.device)
         if start:
             networks[blocks].start_from(start.model.weights[start.record["chosen"]], start.model.midpoint)
@@ -68,7 +68,10 @@ def _train(network: ResNetObserver, images: ImageSet, training: ResNetTraining) 
     def validation_error() -> float:
         return 1 - _validate(network, images, training)["validation_auc"]
 
-    layout, purpose = images.layout("train", training.images), f"observer/{images.repeat}"
+    layout, purpose = (
+        training.moved(images.layout("train", training.images)),
+        training.purpose("observer", images.repeat),
+    )
     network.input.calibrate(images.batch("train", *layout[0]).images)
     batches = ShuffledBatches(examples, layout=layout, batch=training.batch, seed=images.seed, purpose=purpose)
     return fit(network, loss, batches, validation_error, Schedule.within(training))

@@ -21,6 +21,7 @@ class SearchSet(ImageSet):
     device: torch.device
     pixels_per_degree: float  # of the display
     is_affine: bool  # an image is a fixed part plus the lesion's amplitude times another
+    is_stored: bool  # its fields are kept, so there are only so many
     radii: Tensor  # of each kind of lesion, in pixels
 
     @abstractmethod

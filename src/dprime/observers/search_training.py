@@ -38,15 +38,16 @@ def train_to_search(observer: TrainedToSearch, images: SearchSet) -> tuple[torch
                 losses.append(float(network.loss(inputs[batch], targets[batch])))
         return fmean(losses)
 
+    layout, purpose = images.layout("train", training.images), training.purpose("observer", images.repeat)
     batches = ShuffledBatches(
         lambda chunk, count, epoch: examples("train", chunk, count, epoch),
-        layout=images.layout("train", training.images),
+        layout=layout if images.is_stored else training.moved(layout),
         batch=training.batch,
         seed=images.seed,
-        purpose=f"observer/{images.repeat}",
+        purpose=purpose,
     )
     # Mask R-CNN samples its regions from torch's global generator as it trains, so that stays seeded throughout.
-    with initial_weights(images.seed, f"observer/{images.repeat}"):
+    with initial_weights(images.seed, purpose):
         network: Any = observer.network()
         network.start()
         on_device(network, images.device).input.calibrate(next(batches)[0][:, 0])

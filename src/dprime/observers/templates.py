@@ -1,91 +1,97 @@
 """Fit several linear observers in one pass over the images, and store them as templates.npz and a record."""
 
-import math
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from dprime.core.image_set import ImageSet
 from dprime.core.observer import Scorer, score_batches
-from dprime.core.progress import track
-from dprime.core.scores import Scores
 from dprime.errors import DprimeError
 from dprime.io.records import read_record, write_record
 from dprime.observers.channels import View
 from dprime.observers.hotelling import SecondOrder, Templates
 from dprime.observers.linear import LARGEST_AREA, LinearObserver
-from dprime.observers.moments import Moments
+from dprime.observers.training_groups import class_moments, group_count, mean_of, twin_differences
+from dprime.statistics.delong import Placements, placements
 from dprime.statistics.summary import validation_summary
 
 PIXELS: Scorer = torch.nn.Flatten()
+RESAMPLES = 40  # of the validation cases, to see what else they might have chosen
 
 
 def fit_together(observers: Mapping[str, LinearObserver], images: ImageSet) -> None:
-    """The mean difference comes from twins where the images have those, and else from the classes' means."""
-    if (first := images.batch("validation", 0, 2)).locations is not None:
+    """The mean difference comes from twins where the images have those, and else from the classes' means.
+
+    On simulated images each is fitted again without each group of them, which shows what its training does to it.
+    """
+    if (first := images.batch("validation" if images.count("validation") else "train", 0, 1)).locations is not None:
         raise DprimeError("A linear observer needs the signal in a known place. For a search, take a scanning one.")
-    shape = tuple(first.images.shape[1:])
-    from_twins = signal = _twin_difference(images, PIXELS)
-    if signal is None and any(each.needs_signal for each in observers.values()):
-        signal = _moments(images, set())[1].diff(dim=0)
-    view = View.central((shape[0], shape[1]), None if signal is None else signal.cpu().numpy().reshape(shape))
-    features = {name: each.features(view) or PIXELS for name, each in observers.items()}
-    if PIXELS in features.values() and math.prod(shape) > LARGEST_AREA:
-        raise DprimeError(f"The Hotelling observer takes up to 128 x 128 pixels, not {shape}. Crop the images.")
-    moments, means = _moments(images, {*features.values()})
-    signal = (means.diff(dim=0) if signal is None else signal).view(shape)
+    _, rows, columns = first.images.shape
+    groups = group_count(images)
+    from_twins = signals = twin_differences(images, PIXELS, groups)
+    if signals is None and any(each.needs_signal for each in observers.values()):
+        signals = class_moments(images, (), groups)[2].diff(dim=1)[:, 0]
 
-    classes: dict[Scorer, SecondOrder] = {}  # the observers of the pixels share one, and so its eigenvectors
+    def view(without: int | None = None) -> View:
+        signal = None if signals is None else mean_of(signals, without).cpu().numpy().reshape(rows, columns)
+        return View.central((rows, columns), signal)
+
+    features = {name: each.features(view()) or PIXELS for name, each in observers.items()}
+    if PIXELS in features.values() and rows * columns > LARGEST_AREA:
+        raise DprimeError(f"The Hotelling observer takes up to 128 x 128 pixels, not {rows, columns}. Crop the images.")
+    covariances, means, mean_images = class_moments(images, {*features.values()}, groups)
+    signals = mean_images.diff(dim=1)[:, 0] if signals is None else signals
+    differences: dict[Scorer, Any] = {function: each.diff(dim=1)[:, 0] for function, each in means.items()}
+    for name, function in features.items() if from_twins is not None else ():
+        is_linear = observers[name].weighs_pixels
+        differences[function] = (
+            function(signals.view(-1, rows, columns)) if is_linear else twin_differences(images, function, groups)
+        )
+
+    fits: dict[str, list[Templates]] = defaultdict(list)
+    for without in [None, *range(groups)] if groups > 1 else [None]:
+        # The observers of the pixels share one, and so its eigenvectors.
+        classes = {
+            key: SecondOrder(mean_of(each, without), mean_of(differences[key], without))
+            for key, each in covariances.items()
+        }
+        for name, observer in observers.items():
+            seen = view(without if observer.is_matched else None)
+            fits[name].append(observer.templates(classes[features[name]], seen))
     for name, observer in observers.items():
-        absent, present = moments[function := features[name]]
-        if function not in classes:
-            if from_twins is None:
-                difference: Any = present.mean - absent.mean
-            else:
-                difference = function(signal[None]) if observer.weighs_pixels else _twin_difference(images, function)
-            classes[function] = SecondOrder(absent.covariance.lerp_(present.covariance, 0.5), difference.flatten())
-        found = observer.templates(classes[function], view)
-        found.midpoint = means.mean(0) if observer.weighs_pixels else (absent.mean + present.mean) / 2
-        found.features = None if observer.weighs_pixels else function
-        found.signal, found.name, found.seed = signal.cpu().numpy(), name, images.seed
-        observer.fitted(found, {})
-    _choose_templates(list(observers.values()), images)
+        found, *refits = fits[name]
+        found.refits = torch.stack([each.weights for each in refits]) if refits else None
+        found.midpoint = (mean_images if observer.weighs_pixels else means[features[name]]).mean((0, 1))
+        found.features = None if observer.weighs_pixels else features[name]
+        found.signal, found.name, found.seed = mean_of(signals).view(rows, columns).cpu().numpy(), name, images.seed
+        observer.fitted(found, {"chosen": 0, "training_images": images.count("train")})
+    if images.count("validation"):
+        choose_templates(list(observers.values()), images)
 
 
-def _twin_difference(images: ImageSet, features: Scorer) -> Tensor | None:
-    total, count = torch.zeros((), dtype=torch.float64), 0
-    for absent, present in images.twins():
-        total, count = total + (features(present).double() - features(absent)).sum(0), count + len(absent)
-    return total / count if count else None
-
-
-def _moments(images: ImageSet, features: set[Scorer]) -> tuple[dict[Scorer, list[Moments]], Tensor]:
-    """Each class's moments under each of the functions, and each class's mean image."""
-    moments: dict[Scorer, list[Moments]] = {}
-    sums, counts = torch.zeros((), dtype=torch.float64), np.zeros(2)
-    for batch in track(images.batches("train"), len(images.layout("train")), "covariance"):
-        members = [torch.from_numpy(np.flatnonzero(batch.labels == label)).to(batch.images.device) for label in (0, 1)]
-        for function in features:
-            values = function(batch.images)
-            if function not in moments:
-                moments[function] = [Moments(values.shape[1], values.device) for _ in members]
-            for each, rows in zip(moments[function], members, strict=True):
-                each.add(values[rows])
-        sums = sums + torch.stack([batch.images[rows].flatten(1).sum(0, dtype=torch.float64) for rows in members])
-        counts += [len(rows) for rows in members]
-    return moments, sums / sums.new_tensor(counts)[:, None]
-
-
-def _choose_templates(observers: list[LinearObserver], images: ImageSet) -> None:
+def choose_templates(observers: list[LinearObserver], images: ImageSet) -> None:
+    """Of each one's templates, the best on the validation cases."""
     scorers = [each.model.scorer("validation") for each in observers]
     for observer, scores in zip(observers, score_batches(scorers, images.batches("validation")), strict=True):
-        summaries = [validation_summary(Scores(scores.label, column)) for column in scores.score.T]
-        chosen = int(np.argmax([summary["validation_auc"] for summary in summaries]))
-        observer.record.update(summaries[chosen], chosen=chosen, training_images=images.count("train"))
+        found = [placements(*replace(scores, score=column).by_class(), twins=scores.twins) for column in scores.score.T]
+        chosen = int(np.argmax([each.auc for each in found]))
+        observer.record.update(validation_summary(replace(scores, score=scores.score[:, chosen])), chosen=chosen)
+        if len(found) > 1 and observer.model.refits is not None:
+            observer.record["choices"] = _other_choices(found, scores.twins)
+
+
+def _other_choices(templates: list[Placements], twins: bool) -> list[int]:
+    """The best in each Poisson bootstrap of the cases, by its AUC to first order. All versions share the resamples."""
+    random, aucs = np.random.default_rng(0), np.array([each.auc for each in templates])
+    absent, present = (np.array([getattr(each, name) for each in templates]).T for name in ("absent", "present"))
+    errors = [(each - aucs) / len(each) for each in (absent, present)]
+    of_cases = errors[0] + errors[1] if twins else np.concatenate(errors)
+    return (aucs + random.poisson(1, (RESAMPLES, len(of_cases))) @ of_cases).argmax(1).tolist()
 
 
 def save_together(observers: Mapping[str, LinearObserver], folder: Path) -> None:
@@ -95,9 +101,11 @@ def save_together(observers: Mapping[str, LinearObserver], folder: Path) -> None
         found: Templates = observer.model
         arrays |= {f"{name}.templates": found.weights.cpu(), f"{name}.spectrum": found.spectrum, "signal": found.signal}
         arrays["midpoint" if observer.weighs_pixels else f"{name}.midpoint"] = found.midpoint.cpu()
+        if found.refits is not None:
+            arrays[f"{name}.refits"] = found.refits.cpu()
         about = {"lambdas": list(found.lambdas), "settings": observer, "noise": found.noise, "seed": found.seed}
         records[name] = observer.record | about
-    write_record(folder, {"observers": records, "training_images": observer.record.get("training_images")})
+    write_record(folder, {"observers": records})
     np.savez(folder / "templates.npz", **arrays)
 
 
@@ -113,6 +121,7 @@ def load_templates(observer: LinearObserver, folder: Path, name: str) -> tuple[T
             midpoint=torch.from_numpy(arrays["midpoint" if observer.weighs_pixels else f"{name}.midpoint"]),
             features=None if observer.weighs_pixels else observer.features(View.central(signal.shape, signal)),
             signal=signal,
+            refits=torch.from_numpy(arrays[f"{name}.refits"]) if f"{name}.refits" in arrays else None,
             name=name,
             seed=record["seed"],
         )

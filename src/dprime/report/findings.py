@@ -7,7 +7,7 @@ from statistics import fmean
 
 from dprime.core.words import counted, name_of
 from dprime.io.result_tables import grouped, read_table
-from dprime.report.region_findings import region_findings
+from dprime.report.region_findings import recommended_first, region_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
 
 Row = dict[str, str]
@@ -68,17 +68,21 @@ def _search(rows: list[Row]) -> tuple[str, list[str]]:
 
 
 def _detection(comparisons: list[Row]) -> Iterator[str]:
-    for (observer,), rows in grouped(comparisons, "observer").items():
+    """The recommended observer comes first, and the other models are marked as secondary."""
+    has_lead = any(row.get("recommended") == "True" for row in comparisons)
+    for (observer,), rows in grouped(recommended_first(comparisons), "observer").items():
+        who = name_of(observer) if observer.startswith("humans") else f"{name_of(observer)} observer"
+        if has_lead and not observer.startswith("humans"):
+            who += " (recommended)" if rows[0]["recommended"] == "True" else " (secondary)"
         verdicts = Counter(row["verdict"] for row in rows)
-        needed = max(int(row["cases_needed"] or 0) for row in rows)
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
-        unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
-        who = name_of(observer) if observer.startswith("humans") else f"{name_of(observer)} observer"
         text = f"{who}: AUC changes by {span} from LR; {tally} of {counted(len(rows), 'condition')}"
+        unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
         text += f" (not learned in {unlearned})." if unlearned else "."
-        yield f"{text} Deciding would take about {needed:,} test cases a class." if needed else text
+        needed = max(int(row.get("cases_needed") or 0) for row in rows)
+        yield f"{text} Deciding would take about {needed:,} test images a class." if needed else text
 
 
 def _mean(rows: list[Row], column: str) -> float:

@@ -24,6 +24,10 @@ def region_findings(tables: Path) -> Iterator[tuple[str, Finding]]:
             yield from ((key[0], each) for each in found if each[1])
 
 
+def recommended_first(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.get("recommended") != "True")
+
+
 def _detection(detection: list[Row], comparisons: list[Row]) -> Iterator[Finding]:
     aucs = {
         (row["region"], row["images"], row["observer"]): "{:.3f} ({:.3f} to {:.3f})".format(
@@ -33,9 +37,10 @@ def _detection(detection: list[Row], comparisons: list[Row]) -> Iterator[Finding
     }
     if not comparisons:
         yield "Detection.", [f"{name_of(name)} in {region}: AUC {auc}." for (region, _, name), auc in aucs.items()]
-    for (region, first, second), rows in grouped(comparisons, "region", "first", "second").items():
+    for (region, first, second), rows in grouped(recommended_first(comparisons), "region", "first", "second").items():
         sentences = [
-            f"{name_of(row['observer'])}: AUC {aucs[region, first, row['observer']]} against "
+            f"{name_of(row['observer'])}{' (recommended)' if row.get('recommended') == 'True' else ''}: "
+            f"AUC {aucs[region, first, row['observer']]} against "
             f"{aucs[region, second, row['observer']]}. {in_words(row).capitalize()}."
             for row in rows
         ]

@@ -17,6 +17,6 @@ def print_summary(results: str) -> None:
             lines += [f"  {fidelity}", *(f"    {sentence}" for sentence in observers)]
     if verdicts := Counter(row["verdict"] for row in read_table(tables, "claims")):
         tally = "; ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
-        lines += ["", f"{verdicts.total()} published findings, tested at this preset's sizes. {tally.capitalize()}."]
+        lines += ["", f"{verdicts.total()} published findings, at this preset's sizes. {tally.capitalize()}."]
     lines += ["", f"Report:  {results}/report.html", f"Tables:  {results}/tables/", f"Figures: {results}/figures/", ""]
     print("\n".join(fill(line, 118, subsequent_indent="      ") for line in lines), flush=True)

@@ -24,7 +24,7 @@ class RestoredElsewhere(RestorerNetwork):
         super().__init__()
         self.folder, self.format = settings.folder, settings.format
         self.scale, self.allow = settings.scale, settings.allow
-        self.has_twins = any(label is not None for *_, label in settings.parts)
+        self.has_twins = any(split == "train" and label is not None for _, split, *_, label in settings.parts)
 
     def write(self, name: str, given: Tensor) -> None:
         file, images = self._exported(name), given[:, :: self.scale, :: self.scale].numpy()
@@ -40,9 +40,16 @@ class RestoredElsewhere(RestorerNetwork):
             np.save(file, images)
 
     def stored(self, split: Split, chunk: int, *, twins: bool) -> Tensor:
-        names = [twin_name(chunk, label) for label in (0, 1)] if twins else [part_name(split, chunk)]
+        names = [part_name(split, chunk)]
+        if twins and split == "train":
+            names = [twin_name(chunk, label) for label in (0, 1)]
+        elif twins:
+            names.append(part_name(split, chunk, twins=True))
         found = [_read(restored_file(self.folder, name)) for name in names]
         return torch.stack(found) if twins else found[0]
+
+    def forward(self, images: Tensor) -> Tensor:
+        return images
 
     def check(self, exported: Iterable[tuple[str, Tensor]]) -> list[str]:
         """Every file, for count, shape and order, against the name and images of each part. Gives notes."""

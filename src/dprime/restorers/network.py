@@ -6,7 +6,8 @@ from typing import Any
 from torch import Tensor, nn
 
 from dprime.core.chunks import Split
-from dprime.core.geometry import trim
+from dprime.core.devices import in_batches
+from dprime.core.geometry import central, trim
 from dprime.core.system import Resolution
 from dprime.training.batches import Batch
 
@@ -38,12 +39,16 @@ class RestorerNetwork(nn.Module):
         self.load_state_dict(weights)
 
     def stored(self, split: Split, chunk: int, *, twins: bool) -> Tensor | None:
-        """A chunk's whole images, if they were restored elsewhere."""
+        """A chunk's whole images, if they were restored elsewhere. It is then given those, and keeps them so."""
         return None
 
     def span(self, size: int, whole: int) -> int:
         """How many central pixels a side it needs of an image of `whole`, to restore the central `size`."""
         return size + 2 * self.receptive_field
+
+    def restore_centre(self, images: Tensor, size: int) -> Tensor:
+        """The central `size` pixels of whole square images, for which it is run on no more pixels than it needs."""
+        return central(in_batches(self, central(images, self.span(size, images.shape[-1]))), size)
 
 
 class Unchanged(RestorerNetwork):

@@ -51,7 +51,7 @@ def prepare(network: RestorerNetwork, source: PairedImages, training: RestorerTr
     phases = {"mse": (last := trainer.minimise_mse())}
     layers = {"network": architecture(network)} if isinstance(network, ResidualRestorer) else {}
     if isinstance(training, GANTraining):
-        with initial_weights(source.seed, f"discriminator/{source.repeat}"):
+        with initial_weights(source.seed, training.purpose("discriminator", source.repeat)):
             discriminator = Discriminator(filters=training.adversarial.filters, mixed_precision=network.mixed_precision)
         phases["adversarial"] = last = trainer.play_against(discriminator, training.adversarial)
         layers["discriminator"] = architecture(discriminator)
@@ -83,10 +83,10 @@ class RestorerTrainer:
         self.schedule = Schedule.within(settings)
         self.batches = ShuffledBatches(
             lambda chunk, count, epoch: self.pairs("train", chunk, count, epoch),
-            layout=source.layout("train", settings.images),
+            layout=settings.moved(source.layout("train", settings.images)),
             batch=settings.batch,
             seed=source.seed,
-            purpose=f"restorer/{source.repeat}",
+            purpose=settings.purpose("restorer", source.repeat),
         )
 
     def pairs(self, split: Split, chunk: int, count: int, epoch: int = 0) -> Batch:

@@ -1,6 +1,6 @@
 """A user's model as a restorer: it gets the pixels, channels and grey range that it expects."""
 
-import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dprime.core.blur import gaussian_blur
-from dprime.core.sampling import aligned_span, bicubic
+from dprime.core.devices import in_batches
+from dprime.core.geometry import central
+from dprime.core.sampling import aligned_span, bicubic, repeated
 from dprime.errors import DprimeError
 from dprime.restorers.faults import check_output, check_repeatable
 from dprime.restorers.inference import apply_restorer
@@ -23,7 +25,7 @@ from dprime.training.batches import Batch
 HEADROOM = 0.25  # of the training images' span, on each side of it, in a window that the user leaves to us
 LOCAL_MEANS = (0, 16, 8, 4, 2)
 MOST_OUTSIDE = 0.002  # the share of its input that may lie outside its range
-CONTEXTS = (4, 8, 12, 16, 24, 32)  # pixels of the hr grid
+MOST_CONTEXT = 48  # pixels of the hr grid
 ROUNDING = 4e-6  # of the largest value: what float32 sums differ by when their order changes
 
 
@@ -82,16 +84,26 @@ class WiredModel(RestorerNetwork):
         check_repeatable(self, given)  # before any time goes into training it
 
     def review(self, pairs: Batch) -> dict[str, Any]:
-        given = pairs[0][: max(2, 2**19 // pairs[0][0].numel())]
+        given = pairs[0][: max(4, 2**17 // pairs[0][0].numel())]
         check_repeatable(self, given)
         restored = apply_restorer(self, given)
         faults = check_output(restored, given, self.allow)
         notes = [*self._what_it_is_given(given), *faults]
         if any(size and size * self.scale < side for size, side in zip(self.tile, given.shape[1:], strict=True)):
             notes.append(self._seams(given, restored))
-        elif not any(self.tile):
-            self.context.fill_(next((each for each in CONTEXTS if self._is_enough(each, given[:2], restored[:2])), -1))
+        self.find_context(given[:2])
         return {"notes": notes, "faults": faults}
+
+    @torch.no_grad()
+    def find_context(self, images: Tensor) -> None:
+        """The least with which windows give the same output as whole images, if there is one."""
+        if any(self.tile):
+            return
+        given = self._split(images)[0]
+        restored, side = self._through_model(given), min(given.shape[1:])
+        contexts = range(self.scale, min(MOST_CONTEXT, (side - 16 * self.scale - 1) // 2) + 1, self.scale)
+        least = bisect_left(contexts, True, key=lambda each: self._is_enough(each, given, restored))
+        self.context.fill_(contexts[least] if least < len(contexts) else -1)
 
     def _what_it_is_given(self, given: Tensor) -> Iterator[str]:
         (low, high), (bottom, top) = self.window.tolist(), self.range
@@ -111,31 +123,40 @@ class WiredModel(RestorerNetwork):
             )
 
     def _share_outside(self, images: Tensor) -> float:
-        native = self._split(images[:32])[0]
-        return float(((native < self.window[0]) | (native > self.window[1])).float().mean())
+        given = self._split(images[:32])[0]
+        return float(((given < self.window[0]) | (given > self.window[1])).float().mean())
 
-    def _split(self, images: Tensor) -> tuple[Tensor, Tensor | float]:
-        """The native pixels that go through the model, and what goes round it, on the output's grid."""
-        native = images[:, :: self.scale, :: self.scale]
+    def _split(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """What goes through the model, and what goes round it."""
         if not self.local_mean:
-            return native, 0.0
+            return images, images.new_zeros(()).expand_as(images)
+        native = images[:, :: self.scale, :: self.scale]
         slow = gaussian_blur(native, sd=self.local_mean, radius=2 * self.local_mean) - self.window.mean()
-        return native - slow, bicubic(slow, images.shape[1:]) if self.scale > 1 else slow
+        return repeated(native - slow, self.scale), bicubic(slow, images.shape[1:]) if self.scale > 1 else slow
 
     def span(self, size: int, whole: int) -> int:
         return whole if self.context < 0 else aligned_span(size + 2 * int(self.context), whole, self.scale)
 
+    def restore_centre(self, images: Tensor, size: int) -> Tensor:
+        """The local mean is taken from the whole images, so that it widens no window that the model is given."""
+        given, bypassed = self._split(images)
+        windows = central(given, self.span(size, images.shape[-1]))
+        return central(in_batches(self._through_model, windows), size) + central(bypassed, size)
+
     def forward(self, images: Tensor) -> Tensor:
+        given, bypassed = self._split(images)
+        return self._through_model(given) + bypassed
+
+    def _through_model(self, images: Tensor) -> Tensor:
         (low, high), (bottom, top) = self.window, self.range
         gain = (top - bottom) / (high - low)
-        native, bypassed = self._split(images)
-        native = (native - low) * gain + bottom
+        native = (images[:, :: self.scale, :: self.scale] - low) * gain + bottom
         tile = self.tile[0] or native.shape[1], self.tile[1] or native.shape[2]
         if not self.is_fixed:
             tile = min(tile[0], native.shape[1]), min(tile[1], native.shape[2])
         overlap = min(tile) // 4 if self.overlap is None else min(self.overlap, (min(tile) - 1) // 2)
         restored = in_tiles(self._call, native, tile=tile, overlap=overlap, scale=self.scale)
-        return (restored - bottom) / gain + low + bypassed
+        return (restored - bottom) / gain + low
 
     def _call(self, images: Tensor) -> Tensor:
         axis = self.layout.index("c")
@@ -153,19 +174,17 @@ class WiredModel(RestorerNetwork):
             )
         return restored
 
-    def _is_enough(self, context: int, given: Tensor, restored: Tensor) -> bool:
+    def _is_enough(self, border: int, given: Tensor, restored: Tensor) -> bool:
         """Whether windows give the whole image's output, in the middle.
 
         Odd places and sizes expose any pooling. Central ones expose a model that treats the centre in its own way.
         """
-        border, side = math.ceil(context / self.scale) * self.scale, min(given.shape[1:])
+        side = min(given.shape[1:])
         odd = [(start * self.scale, (start + middle) * self.scale + 2 * border) for start, middle in ((1, 9), (2, 14))]
-        if odd[-1][1] >= side:
-            return False
         spans = {aligned_span(size + 2 * border, side, self.scale) for size in (16, side // 2)}
         for start, stop in (*odd, *(((side - span) // 2, (side + span) // 2) for span in spans)):
             try:
-                part = apply_restorer(self, given[:, start:stop, start:stop])[:, border:-border, border:-border]
+                part = self._through_model(given[:, start:stop, start:stop])[:, border:-border, border:-border]
             except DprimeError:  # it takes only some sizes
                 return False
             inner = slice(start + border, stop - border)

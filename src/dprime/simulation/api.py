@@ -38,20 +38,22 @@ def simulate(
     resolution: Literal["hr", "lr"] = "lr",
     training_images: int = 4000,
     validation_images: int = 1000,
-    test_images: int = 4000,
+    test_images: int = 5000,
+    twins: bool = True,
     device: torch.device | str | None = None,
 ) -> ImageSet:
     """A task's images under a system: the degraded ones (`lr`), or the reference (`hr`).
 
-    Counts are of both classes together. Nothing is computed until the images are read. They are the very images of
-    a run with these settings, and all versions with one seed show the same cases. By default a GPU is used if there
-    is one, and it draws other images than a CPU.
+    Counts are of images, both classes together. With `twins`, each validation and test case of a known place is shown
+    under both classes, which gives a far surer AUC from as many images. Nothing is computed until the images are read.
+    They are the very images of a run with these settings, and all versions with one seed show the same cases. By
+    default a GPU is used if there is one, and it draws other images than a CPU.
 
     >>> import dprime as dp
     >>> task = dp.Task(dp.ClusteredLumpy(size=32), dp.Disc(diameter=5, contrast=0.5))
     >>> lr = simulate(task, dp.ImagingSystem(blur_sd=1.5, sigma_p=0.013, sigma_g=0.35))
     >>> next(lr.batches("test")).images.shape
-    torch.Size([250, 32, 32])
+    torch.Size([500, 32, 32])
     """
     if not isinstance(task, Task) or not isinstance(system, System):
         raise DprimeError(f"simulate takes a Task and a System, not {type(task).__name__} and {type(system).__name__}.")
@@ -59,14 +61,17 @@ def simulate(
     checked = _Arguments(seed=seed, resolution=resolution, **sizes)
     counts = {split: getattr(checked, name) for split, name in zip(SPLITS, sizes, strict=True)}
     for split in SPLITS[1:]:  # a user's backgrounds may run out
-        counts[split] = min(counts[split], task.background.capacity(split) or counts[split])
+        if cases := task.background.capacity(split):
+            counts[split] = min(counts[split], 2 * cases if twins and not task.anywhere else cases)
     simulation, device = Simulation(task, system, checked.seed), torch.device(device or default_device())
     if task.anywhere:
         searcher = SearchSimulator(simulation, device)
         size = min([128, *searcher.background.sides]) // 2 * 2
         return SearchImages(searcher, resolution, None, searcher.background.counts() or counts, template_size=size)
     simulator = Simulator(simulation, device)
-    return SimulatedImages(simulator, resolution, None, counts, size=simulator.size, twin_count=TWINS)
+    return SimulatedImages(
+        simulator, resolution, None, counts, size=simulator.size, twin_count=TWINS, has_twin_cases=twins
+    )
 
 
 def train_restorer(model: Any, lr: ImageSet, **settings: Any) -> RestorerNetwork:

@@ -4,23 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from dprime.core.arrays import Values
+from dprime.core.arrays import Values, as_array
 from dprime.core.geometry import central
+from dprime.core.image_set import ImageBatch
 from dprime.simulation.images import SimulatedImages
 from dprime.statistics.frequencies import Rings
 
-TWINS = 100
+TWINS = 100  # that are simulated for it, where the test cases have none
 
 
-def frequency_response(images: SimulatedImages) -> Values:
-    """Rows of a frequency, the noise power of class 0, and the transfer from the object's signal to the image's."""
-    rings, first = Rings((images.size, images.size)), images.batch("test", *images.layout("test")[0])
-    absent = first.images.double().cpu().numpy()[first.labels == 0]
+def frequency_response(images: SimulatedImages, first: ImageBatch) -> Values:
+    """Rows of a frequency, the noise power of class 0, and the transfer from the object's signal to the image's.
+
+    `first` is the first batch of test cases.
+    """
+    rings, absent = Rings((images.size, images.size)), as_array(first.images.double())[first.labels == 0]
     noise, transfer = rings.power(absent - absent.mean(0)) / (len(absent) - 1), np.full(len(rings.sizes), np.nan)
-    if images.restorer is None or images.restorer.has_twins:
-        twins = next(replace(images, twin_count=TWINS).twins())
-        objects = central(images.simulator.objects("train", 0, twins.shape[1], twins=True), images.size)
-        transfer = rings.transfer(
-            *((pair[1] - pair[0]).double().cpu().numpy() * rings.taper for pair in (twins, objects))
-        )
+    if first.twins or images.restorer is None or images.restorer.has_twins:
+        twins = first.images.unflatten(0, (2, -1)) if first.twins else next(replace(images, twin_count=TWINS).twins())
+        if first.twins:  # a held-out signal is drawn for a whole chunk
+            objects = images.simulator.objects("test", 0, twins=True)[:, : twins.shape[1]]
+        else:
+            objects = images.simulator.objects("train", 0, twins.shape[1], twins=True)
+        pairs = twins, central(objects, images.size)
+        transfer = rings.transfer(*(as_array((pair[1] - pair[0]).double()) * rings.taper for pair in pairs))
     return np.column_stack([rings.frequencies, noise, transfer])

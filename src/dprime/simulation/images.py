@@ -14,10 +14,10 @@ from dprime.core.geometry import central
 from dprime.core.image_set import ImageBatch, ImageSet, Item, Result
 from dprime.core.system import Resolution
 from dprime.errors import DprimeError
-from dprime.io.store import Store
-from dprime.restorers.inference import apply_restorer
 from dprime.restorers.network import RestorerNetwork
+from dprime.restorers.wiring import WiredModel
 from dprime.simulation.simulator import Simulator
+from dprime.simulation.stored import StoredImages, batch_of
 
 Source = TypeVar("Source", bound=Any)
 
@@ -34,6 +34,14 @@ class Simulated(ImageSet, Generic[Source]):
     def __post_init__(self) -> None:
         self.seed, self.repeat, self.device = self.simulator.seed, self.simulator.repeat, self.simulator.device
         self.notes = self.restorer.notes if self.restorer else ()
+        self.is_simulated = self.is_unlimited = True
+        task = self.simulator.task
+        self.recommended = "cho" if task.anywhere else task.signal.recommended
+        self.has_independent_cases = task.background.has_independent_cases
+
+    @property
+    def is_restored_by_user(self) -> bool:
+        return isinstance(self.restorer, WiredModel)
 
     def count(self, split: Split) -> int:
         return self.counts[split]
@@ -59,33 +67,50 @@ class SimulatedImages(Simulated[Simulator]):
 
     size: int
     twin_count: int = 0
-    store: Store | None = None  # which has some of these very images
+    has_twin_cases: bool = False
+    store: StoredImages | None = None  # which has some of these very images
 
     def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
-        numbers = chunk * CHUNK + np.arange(count)
-        case_ids = None if split == "train" else self.simulator.task.background.case_ids(split, numbers)
         as_stored = split != "train" or draw == self.repeat == 0
-        if self.store and as_stored and numbers[-1] < self.store.count(split):
-            images = torch.from_numpy(self.store.read(split, chunk)).to(self.device)
-        else:  # always a whole chunk, so that a case is the same in a set of any size
-            images = self.images(self.simulator.objects(split, chunk), split, chunk, size=self.size, draw=draw)
-        return ImageBatch(images[:count], numbers % 2, case_ids)
+        if self.store and as_stored and chunk * CHUNK + count <= self.store.cases(split):
+            return self.store.batch(split, chunk, count)
+        return self.labelled(self.finished(self.measured(split, chunk, draw=draw)[:, :count]), split, chunk)
 
-    def images(self, objects: Tensor, split: Split, chunk: int, *, size: int, draw: int = 0) -> Tensor:
-        """The central `size` pixels. A restorer is run on those and its receptive field alone."""
-        restorer, simulator = self.restorer, self.simulator
-        if restorer is None:
-            return simulator.measure(objects, self.resolution, split, chunk, size=size, draw=draw)
-        if (whole := restorer.stored(split, chunk, twins=objects.ndim == 4)) is not None:
-            return central(whole, size).to(self.device)
-        span = restorer.span(size, simulator.size)
-        measured = simulator.measure(objects, restorer.takes, split, chunk, size=span, draw=draw)
-        return central(apply_restorer(restorer, measured), size)
+    def measured(self, split: Split, chunk: int, *, draw: int = 0) -> Tensor:
+        """What `finished` takes: a chunk's whole images before any restorer, as (1 or 2, n, size, size) for twins.
+
+        It is always a whole chunk, so that a case is the same in a set of any size.
+        """
+        twins = self.has_twin_cases and split != "train"
+        images = self._given(split, chunk, CHUNK, twins=twins, draw=draw)
+        return images if twins else images[None]
+
+    @torch.no_grad()
+    def finished(self, measured: Tensor, size: int | None = None) -> Tensor:
+        """The pixels that observers see, or the central `size`, after any restorer."""
+        size = size or self.size
+        if self.restorer is None or not measured.numel():
+            return central(measured, size)
+        return self.restorer.restore_centre(measured.flatten(0, -3), size).unflatten(0, measured.shape[:-2])
+
+    def labelled(self, images: Tensor, split: Split, chunk: int) -> ImageBatch:
+        """Of a chunk's first cases and any twins of theirs, as `measured` arranges them."""
+        numbers, twins = chunk * CHUNK + np.arange(images.shape[1]), len(images) == 2
+        case_ids = None if split == "train" else self.simulator.task.background.case_ids(split, numbers)
+        return batch_of(images, numbers, case_ids, twins=twins)
 
     def twins(self) -> Iterator[Tensor]:
         for chunk, count in chunks(self.twin_count):
-            objects = self.simulator.objects("train", chunk, count, twins=True)
-            yield self.images(objects, "train", chunk, size=self.size, draw=-1)
+            yield self.finished(self._given("train", chunk, count, twins=True, draw=-1))
+
+    def _given(self, split: Split, chunk: int, count: int, *, twins: bool, draw: int) -> Tensor:
+        restorer, simulator = self.restorer, self.simulator
+        if restorer and (elsewhere := restorer.stored(split, chunk, twins=twins)) is not None:
+            return elsewhere.to(self.device)
+        objects, resolution = simulator.objects(split, chunk, count, twins=twins), self.resolution
+        return simulator.measure(
+            objects, restorer.takes if restorer else resolution, split, chunk, size=simulator.size, draw=draw
+        )
 
     def crop(self, size: int) -> Self:
         if not 2 <= size <= self.size:

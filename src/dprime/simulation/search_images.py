@@ -27,7 +27,7 @@ class SearchImages(Simulated[SearchSimulator], SearchSet):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.is_affine = self.restorer is None and self.simulator.system.is_affine
-        self.radii = self.simulator.radii()
+        self.radii, self.is_stored = self.simulator.radii(), self.simulator.background.is_stored
 
     @property
     def has_known_spectra(self) -> bool:
@@ -58,8 +58,8 @@ class SearchImages(Simulated[SearchSimulator], SearchSet):
 
     def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
         cases = self.cases(split, chunk, min(count, self.simulator.chunk))
-        about = cases.present.long(), cases.groups, cases.locations
-        return ImageBatch(self.images(cases.objects(), split, chunk), *(each.numpy() for each in about))
+        labels, groups, locations = (each.numpy() for each in (cases.present.long(), cases.groups, cases.locations))
+        return ImageBatch(self.images(cases.objects(), split, chunk), labels, groups, locations)
 
     def crop(self, size: int) -> NoReturn:
         raise DprimeError("The images of a search cannot be cropped, since the signal may be anywhere in them.")

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from dprime.core.chunks import CHUNK, Split, chunks
 from dprime.core.geometry import central
-from dprime.core.sampling import aligned_span
 from dprime.core.streams import background_stream, stream
 from dprime.core.system import Resolution
 from dprime.io.exchange import Part
@@ -60,37 +59,38 @@ class Simulator(Streams):
         return self.task.background.draw(split, chunk, count, generator).to(self.device)
 
     def objects(self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False) -> Tensor:
-        """Backgrounds with their signals. With `twins`, each under both classes: (2, count, size, size)."""
+        """Backgrounds with their signals. With `twins`, each under both classes: (2, count, size, size).
+
+        Training twins are absent and then present. Held-out ones are the cases as they are alone, and then their twins.
+        """
         backgrounds = self.backgrounds(split, chunk, count)
 
         def with_signal(labels: Tensor) -> Tensor:
             return self.task.signal.insert(backgrounds, labels, self.stream("signal", split, chunk))
 
-        if twins:
-            return torch.stack([with_signal(torch.full((count,), label)) for label in (0, 1)])
-        return with_signal(torch.arange(count) % 2)
+        first = torch.zeros(count, dtype=torch.int64) if twins and split == "train" else torch.arange(count) % 2
+        return torch.stack([with_signal(first), with_signal(1 - first)]) if twins else with_signal(first)
 
     def measure(
         self, objects: Tensor, resolution: Resolution, split: Split, chunk: int, *, size: int, draw: int = 0
     ) -> Tensor:
-        """The central `size` pixels of the `hr`, `lr` or `native` images. Each `draw` has noise of its own."""
-        if split == "train" and self.system.receptive_field is not None:
-            # Only what reaches the window is simulated, cut so that it keeps the downsampling grid.
-            span = aligned_span(size + 2 * self.system.receptive_field, self.size, self.system.grid)
-            objects = central(objects, span)
-        # Held-out noise is drawn whole and on the CPU: a restorer's job, on any machine and with any
-        # window, then meets the very lr images that were stored.
-        device = self.device if split == "train" else "cpu"
+        """The central `size` pixels of the `hr`, `lr` or `native` images. Each `draw` has noise of its own.
+
+        Whole objects are measured, so that a case's noise does not depend on which restorer or window asks for it.
+        """
+        # Held-out noise is drawn on the CPU, so that a job on any machine meets the very lr images that were stored.
+        device = self.device if split == "train" and not self.simulation.backgrounds_on_cpu else "cpu"
         generator = self.noise(resolution, draw, split, chunk, device)
         return central(self.system.image(objects, resolution, generator), size)
 
     def exported(self, parts: Sequence[Part], scale: int) -> Iterator[tuple[str, Tensor]]:
         """For a restorer that runs elsewhere: each part's name and whole images, on the hr grid."""
+        resolution: Resolution = "native" if scale > 1 else "lr"
         for name, split, chunk, count, twin in parts:
-            objects = self.objects(split, chunk, CHUNK if twin is None else count, twins=twin is not None)
-            resolution: Resolution = "native" if scale > 1 else "lr"
-            images = self.measure(objects, resolution, split, chunk, size=self.size, draw=0 if twin is None else -1)
-            yield name, images[:count] if twin is None else images[twin]
+            for_mean = split == "train" and twin is not None
+            objects = self.objects(split, chunk, count if for_mean else CHUNK, twins=twin is not None)
+            images = self.measure(objects, resolution, split, chunk, size=self.size, draw=-1 if for_mean else 0)
+            yield name, (images if twin is None else images[twin])[:count]
 
     def layout(self, split: Split, count: int) -> list[tuple[int, int]]:
         return chunks(count)

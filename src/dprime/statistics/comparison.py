@@ -1,12 +1,14 @@
 """Comparison of two observers, or two image versions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dprime.errors import DprimeError
+from dprime.statistics.intervals import score_interval
 from dprime.statistics.normal import critical_z, density, quantile, two_sided_p
 from dprime.statistics.roc import Roc
+from dprime.statistics.spread import Spread, degrees_of_freedom, student_factor
 
 POWER = 0.8
 MOST_CASES = 10**8
@@ -29,33 +31,50 @@ class Change(NamedTuple):
     high: float
 
 
-def compare(first: Roc, second: Roc, *, paired: bool = True) -> Comparison:
+def compare(first: Roc, second: Roc, *, paired: bool = True, level: float | None = None) -> Comparison:
     """DeLong's test. If `paired`, both must come from the same cases in the same order.
 
-    The interval is of the kind that the two have. Score intervals are combined by Zou and Donner's method
-    (Statistics in Medicine 27, 1693, 2008), which carries their behaviour on small sets over.
+    The interval is of the kind that the two have, and by default at their `level`. Score intervals are combined by Zou
+    and Donner's method (Statistics in Medicine 27, 1693, 2008), which carries their behaviour on small sets over.
     """
     difference, variance = first.auc - second.auc, _difference_variance(first, second, paired)
+    level, df = level or first.level, _difference_df(first, second, paired)
     # With no variance, a difference of nothing is no evidence, and any other is without doubt.
     z = difference / math.sqrt(variance) if variance else math.copysign(math.inf, difference) if difference else 0.0
     if first.interval == "delong":
-        below = above = critical_z(first.level) * math.sqrt(variance)
+        below = above = critical_z(level) * student_factor(df, level) * math.sqrt(variance)
     else:
         correlation = _correlation(first, second, paired)
+        (low, high), (other_low, other_high) = (score_interval(each.cases, level, df) for each in (first, second))
 
         def combined(a: float, b: float) -> float:
             return math.sqrt(a * a + b * b - 2 * correlation * a * b)
 
-        below = combined(first.auc - first.auc_low, second.auc_high - second.auc)
-        above = combined(first.auc_high - first.auc, second.auc - second.auc_low)
-    return Comparison(difference, difference - below, difference + above, z, two_sided_p(z))
+        below = combined(first.auc - low, other_high - second.auc)
+        above = combined(high - first.auc, second.auc - other_low)
+    return Comparison(difference, difference - below, difference + above, z, two_sided_p(z, df))
+
+
+def contrast(first: Roc, second: Roc, level: float = 0.95, *, paired: bool = True) -> tuple[Comparison, Change]:
+    """The difference in AUC, and the relative change in d' from `second` to `first`.
+
+    They are one contrast, so where only one of the intervals would reach zero, the other is extended to it.
+    """
+    found = compare(first, second, paired=paired, level=level)
+    if not (first.variance and second.variance):  # an AUC of 1 puts no bound on d'
+        return found, Change(first.dprime / second.dprime - 1 if second.dprime > 0 else math.nan, -math.inf, math.inf)
+    factor = student_factor(_difference_df(first, second, paired), level) ** 2
+    a, b, both = (factor * each for each in _dprime_covariance(first, second, paired))
+    change = fieller(first.dprime, second.dprime, a, b, both, level)
+    if found.low <= 0 <= found.high:
+        change = change._replace(low=min(change.low, 0), high=max(change.high, 0))
+    elif -math.inf < change.low <= 0 <= change.high and first.interval == "score":
+        found = replace(found, low=min(found.low, 0), high=max(found.high, 0))
+    return found, change
 
 
 def dprime_change(first: Roc, second: Roc, level: float = 0.95, *, paired: bool = True) -> Change:
-    """The relative change in d' from `second` to `first`, from DeLong's covariance."""
-    if not (first.variance and second.variance):  # an AUC of 1 puts no bound on d'
-        return Change(first.dprime / second.dprime - 1 if second.dprime > 0 else math.nan, -math.inf, math.inf)
-    return fieller(first.dprime, second.dprime, *_dprime_covariance(first, second, paired), level)
+    return contrast(first, second, level, paired=paired)[1]
 
 
 def fieller(
@@ -77,12 +96,12 @@ def verdict(comparison: Comparison, change: Change, margin: float) -> str:
     return "better" if comparison.low > 0 else "worse" if comparison.high < 0 else "undecided"
 
 
-def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True) -> int | None:
+def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True, level: float = 0.95) -> int | None:
     """Cases a class that would give a verdict 4 times in 5, were the estimates the truth. None if none would.
 
     The verdict is a difference or an equivalence, whichever comes sooner.
     """
-    found, z, factors = compare(first, second, paired=paired), critical_z(first.level), [math.inf]
+    found, z, factors = compare(first, second, paired=paired, level=level), critical_z(level), [math.inf]
 
     def factor(gap: float, power: float, variance: float, widened: float) -> float:
         """A variance falls as 1 / cases, and what small sets add to it as the square of that."""
@@ -99,7 +118,12 @@ def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True)
         if (room := margin - abs(ratio - 1)) > 0:  # either end of the interval can cross the margin
             factors.append(factor(room, (1 + POWER) / 2, *variances))
     sizes = [size for each in (first, second) for size in each.cases.independent]
-    cases = max(min(factors), 1.1) * len(sizes) / sum(1 / size for size in sizes)
+    # The variance must fall by this factor, and the share of it that is from training will stay.
+    fall, variance = max(min(factors), 1.1), _difference_variance(first, second, paired)
+    stays = sum(part.variance for part in _difference_spreads(first, second, paired)) / (variance or 1)
+    if 1 / fall <= stays:
+        return None
+    cases = (1 - stays) / (1 / fall - stays) * len(sizes) / sum(1 / size for size in sizes)
     if cases > MOST_CASES:
         return None
     step = 10 ** max(0, int(math.log10(cases)) - 1)  # up to two figures
@@ -121,6 +145,14 @@ def _correlation(first: Roc, second: Roc, paired: bool) -> float:
 def _trust(roc: Roc) -> float:
     """A small set can order its cases alike under two scores by chance, so a correlation is shrunk by this."""
     return 1 - 1 / max(2, min(roc.cases.independent))
+
+
+def _difference_spreads(first: Roc, second: Roc, paired: bool) -> list[Spread]:
+    return (first.cases - second.cases).spreads if paired else first.cases.spreads + second.cases.spreads
+
+
+def _difference_df(first: Roc, second: Roc, paired: bool) -> float:
+    return degrees_of_freedom(_difference_variance(first, second, paired), _difference_spreads(first, second, paired))
 
 
 def _difference_variance(first: Roc, second: Roc, paired: bool) -> float:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from dprime.core.arrays import Numbers, Values
 from dprime.statistics.delong import Placements, placements
 from dprime.statistics.hotelling import hotelling_weights
+from dprime.statistics.training import smooth_aucs, training_jackknife
 
 FOLDS, MOST_BLOCKS, MOST_REPEATS = 5, 40, 20
 RESHAPED = 0.001  # the p under which a known signal is not the one in the images
@@ -112,9 +113,19 @@ def pooled(shares: Values, labels: Numbers) -> Placements:
 
 
 def cross_validate(
-    outputs: Values, labels: Numbers, blocks: Numbers, train: Trainer, random: np.random.Generator, *, gap: int = 0
+    outputs: Values,
+    labels: Numbers,
+    blocks: Numbers,
+    train: Trainer,
+    random: np.random.Generator,
+    *,
+    gap: int = 0,
+    twins: bool = False,
 ) -> tuple[Placements, Values]:
-    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first."""
+    """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first.
+
+    Simulated `twins` are in the same order in each class. Their AUC is extrapolated to unlimited training.
+    """
     count, deals = blocks.max() + 1, repeats(len(labels))
     without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each
     shares, scores, aucs = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros(count + 1)
@@ -128,10 +139,16 @@ def cross_validate(
             absent, present = (np.flatnonzero((fold_of[blocks] == fold) & (labels == label)) for label in (0, 1))
             tested = np.concatenate([absent, present])
             found = weights[fold] @ outputs[tested].T
-            held_out = placements(found[0, : len(absent)], found[0, len(absent) :])
+            held_out = placements(found[0, : len(absent)], found[0, len(absent) :], twins=twins)
             shares[tested] += np.concatenate([held_out.absent, held_out.present])
             scores[tested] += found[0] / units[fold]
-            rank_sums = (found.argsort(1) >= len(absent)) @ np.arange(len(tested))  # the AUC, but for a constant
-            aucs += rank_sums / (len(absent) * len(present) * FOLDS * deals)
-    training = (aucs[1:].mean() - aucs[1:]) * math.sqrt((count - 1) / count)
-    return replace(pooled(shares / deals, labels), blocks=blocks, training=training), scores / deals
+            if twins:
+                aucs += smooth_aucs(held_out.auc, *np.split(found, 2, axis=1)) / (FOLDS * deals)
+            else:
+                rank_sums = (found.argsort(1) >= len(absent)) @ np.arange(len(tested))  # the AUC, but for a constant
+                aucs += rank_sums / (len(absent) * len(present) * FOLDS * deals)
+    shortfall, training = training_jackknife(aucs)
+    cases = replace(pooled(shares / deals, labels), blocks=blocks, training=training)
+    if twins:
+        cases = replace(cases, clusters=np.tile(np.arange(len(labels) // 2), 2)).raised(shortfall)
+    return cases, scores / deals

@@ -1,11 +1,13 @@
 """The Mann-Whitney AUC and its covariance (DeLong, DeLong and Clarke-Pearson, Biometrics 44, 837, 1988)."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.arrays import Values
+from dprime.statistics.spread import Spread, degrees_of_freedom
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Placements:
     blocks: NDArray[np.intp] | None = None
     training: Values | float = 0.0
     inflation: float = 1.0  # how many correlated neighbours it takes to stand for one independent case
+    # If it learned from other cases: errors whose squares add up to the variance from that, by their source. Versions
+    # that were trained on the same cases err together, so a difference subtracts these.
+    refits: Mapping[str, Values] = field(default_factory=dict)
+    retrained: Spread = field(default_factory=Spread)  # between the trainings of a network, which share nothing
 
     @property
     def auc(self) -> float:
@@ -28,7 +34,22 @@ class Placements:
     def variance(self) -> float:
         # Correlated cases also vary less among themselves than independent ones do, by the second factor.
         least = min(len(self.absent), len(self.present))
-        return self._variance_if_uncorrelated * self.inflation * (least - 1) / (least - self.inflation)
+        of_cases = self._variance_if_uncorrelated * self.inflation * (least - 1) / (least - self.inflation)
+        return of_cases + sum(part.variance for part in self.spreads)
+
+    @property
+    def spreads(self) -> list[Spread]:
+        """The parts of the variance that more test cases would not lower."""
+        return [self.retrained, *(Spread(float(each @ each), len(each) - 1) for each in self.refits.values())]
+
+    @property
+    def df(self) -> float:
+        return degrees_of_freedom(self.variance, self.spreads)
+
+    def raised(self, shortfall: float) -> "Placements":
+        """With an AUC that is higher by `shortfall`, but at most halfway to 1, or to 0."""
+        step = min(max(shortfall, -self.auc / 2), (1 - self.auc) / 2)
+        return replace(self, absent=self.absent + step, present=self.present + step)
 
     @property
     def _variance_if_uncorrelated(self) -> float:
@@ -57,11 +78,20 @@ class Placements:
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
         blocks, training = other.blocks if self.blocks is None else self.blocks, self.training - other.training
         absent, present = self.absent - other.absent, self.present - other.present
-        return Placements(absent, present, self.clusters, blocks, training, max(self.inflation, other.inflation))
+        inflation, retrained = max(self.inflation, other.inflation), self.retrained.plus(other.retrained)
+        refits = {**self.refits} | {key: self.refits.get(key, 0) - each for key, each in other.refits.items()}
+        return Placements(absent, present, self.clusters, blocks, training, inflation, refits, retrained)
 
 
-def placements(absent: Values, present: Values) -> Placements:
-    """By sorting, in n log n steps."""
+def placements(absent: Values, present: Values, *, twins: bool = False) -> Placements:
+    """By sorting, in n log n steps.
+
+    With `twins`, the nth absent and the nth present score are of one case. That pair shares its noise, and is left out.
+    """
+    if twins:
+        found, count, wins = placements(absent, present), len(absent), (np.sign(present - absent) + 1) / 2
+        shares = ((count * each - wins) / (count - 1) for each in (found.absent, found.present))
+        return Placements(next(shares), next(shares), np.tile(np.arange(count), 2))
     orders = np.argsort(absent), np.argsort(present)
     ranked_absent, ranked_present = absent[orders[0]], present[orders[1]]
 

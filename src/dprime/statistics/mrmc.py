@@ -29,8 +29,8 @@ class ReaderMean:
         """NaN where neither readers nor cases vary, as when every answer is right: that shows no precision."""
         return float(stdtrit(self.df, (1 + level) / 2)) * (self.standard_error or math.nan)
 
-    def interval(self, bounds: tuple[float, float] = (-1, 1)) -> tuple[float, float]:
-        low, high = np.clip([self.value - self.half_width(), self.value + self.half_width()], *bounds)
+    def interval(self, bounds: tuple[float, float] = (-1, 1), level: float = 0.95) -> tuple[float, float]:
+        low, high = np.clip([self.value - self.half_width(level), self.value + self.half_width(level)], *bounds)
         return float(low), float(high)
 
     def t(self, null: float = 0) -> float:

@@ -13,7 +13,11 @@ def critical_z(level: float) -> float:
     return quantile((1 + level) / 2)
 
 
-def two_sided_p(z: float) -> float:
+def two_sided_p(z: float, df: float = math.inf) -> float:
+    if df < 1e6:
+        from scipy.special import stdtr
+
+        return bounded(2 * float(stdtr(df, -abs(z))))
     return bounded(math.erfc(abs(z) / math.sqrt(2)))
 
 

@@ -27,7 +27,7 @@ class Roc:
 
     @classmethod
     def of(cls, cases: Placements, interval: str = "score", level: float = 0.95) -> "Roc":
-        return cls(cases.auc, cases.variance, *INTERVALS[interval](cases, level), cases, interval, level)
+        return cls(cases.auc, cases.variance, *INTERVALS[interval](cases, level, cases.df), cases, interval, level)
 
     @property
     def dprime(self) -> float:

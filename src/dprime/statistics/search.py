@@ -1,7 +1,7 @@
 """Proportion correct, and the amplitude at which an observer reaches a given one."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from dprime.core.scores import Scores
 from dprime.statistics.comparison import Change
 from dprime.statistics.normal import critical_z
 from dprime.statistics.rates import wilson
+from dprime.statistics.spread import Spread, widened
 
 RESAMPLES = 1000
 GROUPS_AT_ONCE = 250  # so that memory does not grow with the cases
@@ -103,16 +104,20 @@ class Estimate:
 
     value: float
     resamples: Values
+    retrained: Spread = field(default_factory=Spread)  # of its logarithm, between the trainings of a network
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value / other.value, self.resamples / other.resamples)
+        return Estimate(
+            self.value / other.value, self.resamples / other.resamples, self.retrained.plus(other.retrained)
+        )
 
     def __pow__(self, power: float) -> "Estimate":
-        return Estimate(self.value**power, self.resamples**power)
+        return Estimate(self.value**power, self.resamples**power, self.retrained.times(power**2))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Normal in the logarithm, which reaches levels that a thousand resamples' percentiles do not."""
-        factor = math.exp(critical_z(level) * np.nanstd(np.log(self.resamples.clip(1e-9))))
+        half_width = critical_z(level) * float(np.nanstd(np.log(self.resamples.clip(1e-9))))
+        factor = math.exp(min(widened(0, -half_width, half_width, self.retrained, level)[1], 100))
         return self.value / factor, self.value * factor
 
     def change_from(self, reference: float, level: float) -> Change:

@@ -1,18 +1,38 @@
 """Results as the cells of a table's row, the same for every command and study."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from dprime.core.scores import Scores
-from dprime.statistics.comparison import cases_needed, compare, dprime_change, verdict
+from dprime.errors import DprimeError
+from dprime.statistics.comparison import cases_needed, contrast, verdict
+from dprime.statistics.delong import Placements, placements
 from dprime.statistics.roc import Roc, roc, to_dprime
 
 MARGIN = 0.05
+ALPHA = 0.05  # the chance that any of a study's intervals of a change misses its truth
+
+
+def placements_of(scores: Scores) -> Placements:
+    if not scores.twins:
+        return roc(scores.label, scores.score, clusters=scores.case).cases
+    assert scores.case is not None
+    clusters = np.unique(scores.case[: len(scores.case) // 2], return_inverse=True)[1]
+    if not clusters.max():
+        raise DprimeError("An interval needs two independent cases or more.")
+    return replace(placements(*scores.by_class(), twins=True), clusters=np.tile(clusters, 2))
 
 
 def roc_of(scores: Scores, level: float = 0.95) -> Roc:
-    return roc(scores.label, scores.score, clusters=scores.case, level=level)
+    return Roc.of(placements_of(scores), level=level)
+
+
+def corrected_level(comparisons: int, spent: float = 0.0) -> float:
+    """At which all of a study's comparisons hold together (Bonferroni). `spent` is the error that early looks took."""
+    return 1 - (ALPHA - min(spent, ALPHA / 2)) / max(1, comparisons)
 
 
 def validation_summary(scores: Scores) -> dict[str, Any]:
@@ -20,7 +40,7 @@ def validation_summary(scores: Scores) -> dict[str, Any]:
 
     It was chosen as the best of several on these same cases, so the bar is a 99% interval.
     """
-    result = roc(scores.label, scores.score, level=0.99)
+    result = roc_of(scores if scores.twins else replace(scores, case=None), 0.99)
     return {"validation_auc": result.auc, "learned": result.auc_low > 0.5}
 
 
@@ -38,14 +58,20 @@ def performance(curve: Roc) -> dict[str, Any]:
 
 
 def judged(
-    first: Roc, second: Roc, margin: float, *, paired: bool = True, learned: tuple[bool, bool] = (True, True)
+    first: Roc,
+    second: Roc,
+    margin: float,
+    *,
+    paired: bool = True,
+    learned: tuple[bool, bool] = (True, True),
+    level: float = 0.95,
 ) -> dict[str, Any]:
     """The first against the second. `learned` says of each whether its observer and its restorer have learned.
 
     Where the observer learned on the second and does worse on the first, that stands even if it is at chance there:
     such images have lost the signal. Any other verdict needs both to have learned.
     """
-    difference, change = compare(first, second, paired=paired), dprime_change(first, second, paired=paired)
+    difference, change = contrast(first, second, level, paired=paired)
     word = verdict(difference, change, margin)
     if not (all(learned) or (learned[1] and word == "worse")):
         word = "undecided"
@@ -55,7 +81,8 @@ def judged(
         "dprime_change_low": change.low,
         "dprime_change_high": change.high,
         "verdict": word,
-        "cases_needed": cases_needed(first, second, margin, paired=paired) if is_open else None,
+        "cases_needed": cases_needed(first, second, margin, paired=paired, level=level) if is_open else None,
+        "level": level,
         "paired": paired,
         "saturated": first.saturated or second.saturated,
     }

@@ -33,9 +33,9 @@ def add_noise(
     if needs_gradient(images):
         raise DprimeError("Poisson counts have no gradient. Detach the images, or turn `poisson` off.")
     rates = images.to(generator.device, torch.float64).clamp_min(0) / sigma_p**2
-    # Counts add, so twins can share the counts of the rate that they have in common.
-    shared = rates.amin(0) if twins else rates
-    counts = torch.poisson(shared, generator)
-    if twins:
-        counts = counts + torch.poisson(rates - shared, generator)
+    counts = torch.poisson(rates[0] if twins else rates, generator)
+    if twins:  # the first is as it would be alone. Each other keeps a share of its counts, or adds to them
+        shares = (rates[1:] / rates[0].clamp_min(1e-300)).clamp_max(1)
+        kept = torch.binomial(counts.expand_as(shares).contiguous(), shares, generator)
+        counts = torch.cat([counts[None], kept + torch.poisson((rates[1:] - rates[0]).clamp_min(0), generator)])
     return images + ((counts - rates) * sigma_p**2).to(images) + sigma_g * normal

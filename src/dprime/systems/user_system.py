@@ -26,7 +26,7 @@ class PythonSystem(UserCode, System):
     """
 
     radius: Annotated[Whole, Field(ge=0)] | None = None
-    """Its receptive field: how many pixels away an object still affects an image. If null, it gets whole objects."""
+    """Its receptive field: how many pixels away an object still affects an image. A search needs it."""
 
     def describe(self) -> str:
         return f"Low-resolution images came from {super().describe()}."

@@ -97,7 +97,7 @@ def fit(
             point = Point(step, training_loss, validation_error())
         if not math.isfinite(point.validation_error):
             raise DprimeError(f"The validation error is {point.validation_error} at step {step}.")
-        print(point)
+        logger.debug("%s", point)
         return point
 
     def advance(inputs: Tensor, targets: Tensor) -> None:

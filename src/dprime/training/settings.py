@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dprime.core.chunks import CHUNK
+from dprime.core.chunks import CHUNK, chunks
 from dprime.core.component import Component
 from dprime.core.settings import Count, Images, Positive, Section, Whole
 
@@ -42,6 +42,20 @@ class TrainingData(Section):
     """Steps between two validations."""
     patience: Count = 5
     """Stop after this many validations without a new best."""
+    part: Whole = 0  # which of a network's trainings this is. Each has its own training images and starting weights
+
+    @property
+    def last_image(self) -> int:
+        """How far into the training split its images reach."""
+        return self.images + self.part * CHUNK * len(chunks(self.images))
+
+    def moved(self, layout: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The chunks of its part, from those of the first."""
+        return [(chunk + self.part * len(layout), count) for chunk, count in layout]
+
+    def purpose(self, what: str, repeat: int) -> str:
+        """The name of its random streams."""
+        return f"{what}/{repeat}/{self.part}" if self.part else f"{what}/{repeat}"
 
     def describe(self) -> str:
         return f"trained on {self.images:,} images"

@@ -3,6 +3,7 @@
 from dprime.core.nested import leaves, look_up, with_value
 from dprime.restorers.user_restorers import ExternalRestorer
 from dprime.workflow.config.schema import Config
+from dprime.workflow.config.tasks import SimulatedTask
 
 
 def background_key(config: Config, task: str) -> str:
@@ -15,17 +16,21 @@ def external_restorers(config: Config, study: str) -> list[str]:
 
 
 def adjusted(config: Config, study: str) -> Config:
-    task = config.designs[study].task
-    background = look_up(config, background_key(config, task))
-    most = {"validation_images": background.capacity("validation")}  # a user's images give only so many cases
-    most["test_images"] = most["fidelity_images"] = background.capacity("test")
+    name = config.designs[study].task
+    background, task = look_up(config, background_key(config, name)), config.tasks[name]
+    # A user's images give only so many cases.
+    most = {f"{split}_images": background.capacity(split) for split in ("validation", "test")}
     is_external = bool(external_restorers(config, study))
-    if not (is_external or most["test_images"]):
-        return config
-    for key, value in leaves(config.model_dump(exclude={"designs"})):
-        name = key.rpartition(".")[2]
-        if name == "redraw_noise" and is_external:  # its images cannot be drawn again
+    for key, value in leaves(config.model_dump(exclude={"designs"})) if is_external or most["test_images"] else ():
+        last = key.rpartition(".")[2]
+        if last == "redraw_noise" and is_external:  # its images cannot be drawn again
             config = with_value(config, key, False)
-        elif most.get(name) and ".options." not in key:
-            config = with_value(config, key, min(value, most[name]))
+        elif most.get(last) and ".options." not in key:
+            with_twins = getattr(task, "twins", False) and not key.startswith("restorers.")
+            config = with_value(config, key, min(value, most[last] * (2 if with_twins else 1)))
+    task = config.tasks[name]
+    assert isinstance(task, SimulatedTask)
+    if most["test_images"] or task.fidelity_images <= task.test_images:  # any other excess is a mistake
+        cases = task.cases(task.test_images)
+        config = with_value(config, f"tasks.{name}.fidelity_images", min(task.fidelity_images, cases))
     return config

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self, TypeVar
 from dprime.core.chunks import CHUNK, Split
 from dprime.core.component import Component
 from dprime.core.task import Task
+from dprime.evaluation.recommended import leading
 from dprime.restorers.builtin import Bicubic
-from dprime.restorers.user_restorers import ExternalRestorer
+from dprime.restorers.user_restorers import ExternalRestorer, Wiring
 from dprime.simulation.settings import Simulation
 from dprime.training.settings import Network
 from dprime.workflow.adjustments import external_restorers
@@ -27,10 +28,19 @@ def describe(name: str, variables: dict[str, Any], repeat: int = 0) -> str:
     return f"{name} ({', '.join(values)})" if values else name
 
 
+def _as_part(network: Kind, part: int) -> Kind:
+    """Another training of it, from other starting weights and on other images."""
+    training: Any = getattr(network, "training", None)
+    return network.replace(training=training.replace(part=part)) if part else network
+
+
 @dataclass
 class Chain:
     condition: Condition
     repeat: int
+    # Which of several trainings it has, from 0. Those past the first only show how much trainings vary.
+    restorer_part: int = 0
+    observer_part: int = 0
 
     FUNCTIONS: ClassVar = {
         "backgrounds": "backgrounds:draw_backgrounds",
@@ -71,7 +81,8 @@ class Chain:
     def version(self) -> dict[str, Any]:
         """The arguments that say which images a step reads."""
         resolution = "hr" if self.condition.images == "hr" else "lr"
-        return {"simulation": self.simulation, "resolution": resolution, "crop": self.condition.task_settings.crop}
+        task = self.condition.task_settings
+        return {"simulation": self.simulation, "resolution": resolution, "crop": task.crop, "twins": task.twins}
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
         jobs, shard = self.condition.config.jobs, self.condition.config.jobs.shard_images
@@ -100,6 +111,7 @@ class Chain:
             return self._without("shift", config=self.condition.unshifted).restorer
         if stage := getattr(restorer, "detection", None):
             restorer = restorer.replace(detection=None)
+        restorer = _as_part(restorer, self.restorer_part)
         settings = {"simulation": self.simulation, "restorer": restorer}
         shards = self._training_shards(getattr(restorer, "training", None))
         step = self._without("detection_weight")._step(
@@ -133,27 +145,68 @@ class Chain:
     def images(self) -> Step:
         if self.repeat and not self.restorer:
             return type(self)(self.condition, 0).images
-        task = self.condition.task_settings
+        condition, task = self.condition, self.condition.task_settings
         counts: dict[Split, int] = {
             "train": 0 if self.repeat else task.stored_training_images,
-            "validation": task.validation_images,
+            "validation": condition.validation_images if self._needs_validation_images else 0,
             "test": task.test_images,
         }
-        shards = [shard for split, count in counts.items() for shard in self.backgrounds(split, count)]
-        return self._images_step({"counts": counts}, shards)
+        cases = {split: count if split == "train" else task.cases(count) for split, count in counts.items()}
+        shards = [shard for split, count in cases.items() for shard in self.backgrounds(split, count)]
+        if not self._may_stop_early:
+            return self._images_step({"counts": counts}, shards)
+        names = [self.recommended] if self.recommended else condition.design.observers
+        rule = {"observers": {name: condition.observers[name] for name in names}, "margin": condition.config.margin}
+        return self._images_step(
+            {"counts": counts, "stop_when_plain": rule}, shards, lr=self._without(images="lr").images
+        )
+
+    @property
+    def recommended(self) -> str | None:
+        """The study's observer whose verdict leads, if it has that one."""
+        condition = self.condition
+        observers = {name: condition.observers[name] for name in condition.design.observers}
+        return leading(observers, condition.task_settings.recommended)
+
+    @property
+    def _needs_validation_images(self) -> bool:
+        """Only observers that are trained on held-out cases of this version read them."""
+        condition = self.condition
+        if external_restorers(condition.config, condition.study) or condition.background.capacity("validation"):
+            return True  # readers practise on them, and they could not be simulated later
+        is_varied = any(variable.endswith("trained_on") for variable in condition.design.vary)
+        teaches = is_varied or self.teacher.condition.images == condition.images
+        return teaches and not condition.is_all_cross_validated
+
+    @property
+    def _may_stop_early(self) -> bool:
+        """A user's model is dear to run. A curve over several conditions needs all its cases, though."""
+        condition, design = self.condition, self.condition.design
+        is_users = isinstance(condition.config.restorers.get(condition.images), Wiring)
+        is_one_comparison = "lr" in design.images and not (design.vary or design.shifts)
+        return condition.config.stop_early and is_users and is_one_comparison and condition.is_all_cross_validated
 
     def linear_observers(self, names: list[str]) -> Step:
         """One step fits them all, in one pass over the images."""
-        training = self.condition.config.linear_training
-        settings = {"observers": {name: self.condition.observers[name] for name in sorted(names)}, "training": training}
-        title = f"{', '.join(sorted(names))} on {self.condition.images}"
-        return self._observer_step("linear_observers", title, settings, max(training.images, training.twins))
+        condition, training = self.condition, self.condition.config.linear_training
+        crossed = sorted({*names} & {*condition.cross_validated})
+        settings = {"observers": {name: condition.observers[name] for name in sorted(names)}, "crossed": crossed}
+        title = f"{', '.join(sorted(names))} on {condition.images}"
+        if len(crossed) == len(names):
+            return self._step("linear_observers", title, settings, images=self.images)
+        images = max(training.images, training.twins)
+        return self._observer_step("linear_observers", title, settings | {"training": training}, images)
 
     def network_observer(self, start: Step | None) -> Step:
         name = self.condition.observer
-        observer: Any = self._with_precision(self.condition.observers[name])
+        observer = self.network
         title, settings = f"{name} on {self.condition.images}", {"name": name, "observer": observer}
-        return self._observer_step("network_observers", title, settings, observer.training.images, start)
+        return self._observer_step("network_observers", title, settings, observer.training.last_image, start)
+
+    @property
+    def network(self) -> Any:
+        """The settings of its observer, which is a network."""
+        return _as_part(self._with_precision(self.condition.observers[self.condition.observer]), self.observer_part)
 
     def scores(self, columns: dict[str, tuple[str, Step]], column: str) -> tuple[Step, str]:
         """The step that scores `column` on these images, and the name of that column in the step's file.
@@ -186,7 +239,7 @@ class Chain:
         """Another condition's chain, whose steps' titles leave out variables that do not bear on them."""
         for field in ("variables", "image_variables"):
             changes[field] = {key: value for key, value in getattr(self.condition, field).items() if key not in names}
-        return type(self)(replace(self.condition, **changes), self.repeat)
+        return replace(self, condition=replace(self.condition, **changes))
 
     def _with_precision(self, component: Kind) -> Kind:
         if isinstance(component, Network) and component.mixed_precision is None:
@@ -202,11 +255,13 @@ class Chain:
         return Step("backgrounds", self.FUNCTIONS["backgrounds"], slug, title, settings, {}, self.on_gpu)
 
     def _training_shards(self, training: Any) -> list[Step]:
-        """A restorer that is not trained is still tried on one chunk."""
-        images, held_out = (training.images, training.validation_images) if training else (CHUNK, 0)
-        return self.backgrounds("train", images) + self.backgrounds("validation", held_out)
+        """A restorer that is not trained is tried on one chunk, which it draws itself."""
+        if not training:
+            return []
+        images = getattr(training, "last_image", training.images)
+        return self.backgrounds("train", images) + self.backgrounds("validation", training.validation_images)
 
-    def _images_step(self, settings: dict[str, Any], shards: list[Step]) -> Step:
+    def _images_step(self, settings: dict[str, Any], shards: list[Step], lr: Step | None = None) -> Step:
         condition, stage = self.condition, "restored" if self.restorer else "measured"
         fidelity = {
             "fidelity_images": condition.task_settings.fidelity_images,
@@ -214,7 +269,7 @@ class Chain:
         }
         settings = self.version | settings | fidelity
         return self._step(
-            stage, condition.images, settings, backgrounds=shards, hr=self.reference, restorer=self.restorer
+            stage, condition.images, settings, backgrounds=shards, hr=self.reference, restorer=self.restorer, lr=lr
         )
 
     def _observer_step(
@@ -234,7 +289,8 @@ class Chain:
     def _step(self, stage: str, name: str, settings: dict[str, Any], **inputs: Step | list[Step] | None) -> Step:
         condition = self.condition
         variables = condition.variables if stage == "network_observers" else condition.image_variables
-        title = describe(name, variables, self.repeat)
+        part = self.restorer_part + (self.observer_part if stage in ("network_observers", "scores") else 0)
+        title = describe(name, variables | ({"training": part + 1} if part else {}), self.repeat)
         slug = re.sub(r"\W+", "_", f"{self.name} {name}")[:100]
         given = {key: value for key, value in inputs.items() if value is not None}
         return Step(stage, self.FUNCTIONS[stage], slug, f"{condition.task}: {title}", settings, given, self.on_gpu)

@@ -13,15 +13,18 @@ from dprime.core.nested import leaves, look_up, merged, nested, with_value
 from dprime.core.observer import Observer
 from dprime.core.task import Background
 from dprime.errors import DprimeError
+from dprime.evaluation.twin_outputs import FEWEST_CASES
+from dprime.observers.channelised import FewOutputs
 from dprime.observers.networks import NetworkObserver
 from dprime.report.variables import VARIABLES
 from dprime.workflow.adjustments import adjusted, background_key
 from dprime.workflow.config.load import validated
-from dprime.workflow.config.schema import Config
+from dprime.workflow.config.schema import Config, Design
 
 MEASURED = ("hr", "lr", "lr_wide")
 UNSHIFTED = "as_trained"
 MOST_CONDITIONS = 5000
+PRACTICE_IMAGES = 200
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,37 @@ class Condition:
     def linear_observer(self) -> str | None:
         """The linear observer that it needs: itself, or the one that its network starts from."""
         return linear_observer(self.observers, self.observer)
+
+    @property
+    def design(self) -> Design:
+        return self.config.designs[self.study]
+
+    @property
+    def cross_validated(self) -> list[str]:
+        """The study's observers that learn so little that its test cases can train them too."""
+        task, design = self.task_settings, self.design
+        has_cases = not self.is_search and task.twins and task.cases(task.test_images) >= FEWEST_CASES
+        if not (has_cases and self.background.has_independent_cases) or self.config.repeats > 1:
+            return []
+        # Thresholds, and the best observer of lr_wide, are chosen on validation cases.
+        if self.config.observers_trained_on == "hr" or "lr_wide" in design.images:
+            return []
+        if any(variable.endswith(("trained_on", ".kind", ".start")) for variable in design.vary):
+            return []
+        starts = {getattr(self.observers[name], "start", None) for name in design.observers}
+        return [
+            name for name in design.observers if isinstance(self.observers[name], FewOutputs) and name not in starts
+        ]
+
+    @property
+    def is_all_cross_validated(self) -> bool:
+        return self.cross_validated == self.design.observers
+
+    @property
+    def validation_images(self) -> int:
+        """If no observer needs them, only human readers may want a few, to practise on."""
+        images = self.task_settings.validation_images
+        return min(images, PRACTICE_IMAGES) if self.is_all_cross_validated else images
 
 
 def observer_group(config: Config, task: str) -> str:
@@ -141,7 +175,18 @@ def _plain(value: Any) -> Any:
 
 def _key(variable: str, config: Config, study: str, settings: Mapping[str, Any]) -> str:
     key = VARIABLES[variable].format(task=config.designs[study].task) if variable in VARIABLES else variable
-    fixed = ("designs.", "jobs.", "preset", "device", "studies", "repeats", "margin", "false_alarm_rate")
+    fixed = (
+        "designs.",
+        "jobs.",
+        "preset",
+        "device",
+        "studies",
+        "repeats",
+        "trainings.",
+        "stop_early",
+        "margin",
+        "false_alarm_rate",
+    )
     valid = [name for name, _ in leaves(settings) if not name.startswith(fixed)]
     if key not in valid:
         best = nearest(variable, [name for name in [*VARIABLES, *valid] if name != variable])

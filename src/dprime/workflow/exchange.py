@@ -9,6 +9,7 @@ from dprime.core.digest import digest
 from dprime.io.exchange import Part, part_name, twin_name
 from dprime.observers.networks import ResNet
 from dprime.simulation.settings import Simulation
+from dprime.training.settings import TrainingData
 from dprime.workflow.conditions import Condition, linear_observer
 
 
@@ -40,20 +41,26 @@ def _as_first_released(component: Component, role: str) -> dict[str, Any]:
 
 def parts(condition: Condition) -> list[Part]:
     """All that any observer of the condition's study reads."""
-    task, linear = condition.task_settings, condition.config.linear_training
-    design = condition.config.designs[condition.study]
-    is_linear = any(linear_observer(condition.observers, name) for name in design.observers)
-    sizes = [task.stored_training_images, linear.images if is_linear else 0]
-    sizes += [
-        each.training.images for each in map(condition.observers.get, design.observers) if isinstance(each, ResNet)
-    ]
-    sizes += [max(values) for name, values in design.vary.items() if re.search("training[._]images$", name)]
-    counts: dict[Split, int] = {"test": task.test_images, "validation": task.validation_images, "train": max(sizes)}
+    task, linear, design = condition.task_settings, condition.config.linear_training, condition.design
+    held_out = [name for name in design.observers if name not in condition.cross_validated]
+    is_linear = any(linear_observer(condition.observers, name) for name in held_out)
+    networks = [each.training.images for each in map(condition.observers.get, held_out) if isinstance(each, ResNet)]
+    varied = [max(values) for name, values in design.vary.items() if re.search("training[._]images$", name)]
+    sizes = [task.stored_training_images, linear.images if is_linear else 0, *varied]
+    if networks:
+        last = TrainingData(images=max(networks + varied), part=condition.config.trainings.observers - 1)
+        sizes.append(last.last_image)
+    cases: dict[Split, int] = {
+        "test": task.cases(task.test_images),
+        "validation": task.cases(condition.validation_images),
+    }
     found: list[Part] = [
         (part_name(split, chunk), split, chunk, count, None)
-        for split, images in counts.items()
+        for split, images in (*cases.items(), ("train", max(sizes)))
         for chunk, count in chunks(images)
     ]
+    for split, images in cases.items() if task.twins else ():
+        found += [(part_name(split, chunk, twins=True), split, chunk, count, 1) for chunk, count in chunks(images)]
     twins = chunks(linear.twin_count if is_linear else 0)
     return found + [
         (twin_name(chunk, label), "train", chunk, count, label) for chunk, count in twins for label in (0, 1)

@@ -123,6 +123,9 @@ def _check_detection(condition: Condition, task: DetectionTask) -> None:
     if size not in SIZES:
         raise refuse(f"{background}.size", f"it must be from {SIZES[0]} to {SIZES[-1]}")
     at_most(f"{key}.crop", f"{background}.size")
+    for sizes in (f"{key}.test_images", f"{key}.validation_images"):
+        if task.cases(look_up(condition.config, sizes)) < 4:
+            raise refuse(sizes, "with twins, the least is 8")
     if hasattr(task.signal, "length"):
         at_most(f"{key}.signal.length", f"{key}.crop")
     if size % task.degradation.grid:

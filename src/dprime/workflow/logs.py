@@ -20,10 +20,11 @@ from dprime.workflow.layout import STAGES, draft_of
 @contextmanager
 def logged(log: str, title: str) -> Iterator[None]:
     terminal = os.fdopen(os.dup(2), "w", buffering=1)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG)
     logging.raiseExceptions = False  # of a log on a full disk
-    for destination in (terminal, sys.stderr):
+    for destination, level in ((terminal, logging.INFO), (sys.stderr, logging.DEBUG)):
         handler = logging.StreamHandler(destination)
+        handler.setLevel(level)
         handler.setFormatter(logging.Formatter("  {title}: {message}", style="{", defaults={"title": title}))
         logger.addHandler(handler)
     # Importing torch makes objects by the million, and collecting among them slows a short job.

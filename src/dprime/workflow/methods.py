@@ -1,12 +1,15 @@
 """The part of a simulated study's methods paragraph that its settings tell."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from dprime.core.nested import with_value
 from dprime.core.words import in_figures, list_in_words
 from dprime.evaluation.methods import named_phrases, observers_sentence
 from dprime.objects.field_background import as_fields
+from dprime.observers.networks import NetworkObserver
 from dprime.report.variables import VARIABLES
+from dprime.workflow.adjustments import adjusted
 from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import Condition, linear_observer, study_settings
 from dprime.workflow.config.schema import Config
@@ -24,7 +27,7 @@ class Varied(float):
 
 def chain_of_study(config: Config, study: str) -> Chain:
     """One that stands for all of a study's conditions in words, since each variable has all its values."""
-    design, config = config.designs[study], study_settings(config, study)
+    design, config = config.designs[study], adjusted(study_settings(config, study), study)
     for variable, values in design.vary.items():
         key = VARIABLES.get(variable, variable).format(task=design.task)
         if all(type(each) in (int, float) for each in values):
@@ -48,6 +51,8 @@ def design_sentences(chain: Chain) -> Iterator[str]:
         yield task.degradation.describe()
     if restorers := {name: config.restorers[name] for name in design.images if name in config.restorers}:
         yield f"The images were restored by {named_phrases(restorers)}."
+        if any(getattr(each, "training", None) for each in restorers.values()):
+            yield "Comparisons are of one training of each restorer, which they treat as fixed."
     yield observers_sentence({name: condition.observers[name] for name in design.observers})
     if condition.is_search:
         size = " × ".join(map(format, as_fields(condition.background).sides))
@@ -61,7 +66,24 @@ def design_sentences(chain: Chain) -> Iterator[str]:
     if "trained_on" not in design.vary:
         taught = {"own": "the version that it read", "hr": "high-resolution images"}
         yield f"Each observer was trained on {taught[config.observers_trained_on]}."
-    if any(linear_observer(condition.observers, name) for name in design.observers):
+    if any(name not in condition.cross_validated for name in _linear_observers(condition)):
         linear = config.linear_training
         twins = f", and mean differences from {linear.twins:,} pairs that shared background and noise"
         yield f"Covariances came from {linear.images:,} training images{twins if linear.twin_count else ''}."
+
+
+def analysis_of(chain: Chain) -> dict[str, Any]:
+    """The arguments of `analysis_sentences` that the settings tell."""
+    condition = chain.condition
+    has_network = any(isinstance(condition.observers[name], NetworkObserver) for name in condition.design.observers)
+    return {
+        "twins": chain.version.get("twins", False),
+        "crossed": condition.cross_validated,
+        "has_linear": bool(_linear_observers(condition)) and not condition.is_search,
+        "trainings": condition.config.trainings.observers if has_network else 1,
+        "margin": condition.config.margin,
+    }
+
+
+def _linear_observers(condition: Condition) -> list[str]:
+    return [name for each in condition.design.observers if (name := linear_observer(condition.observers, each))]

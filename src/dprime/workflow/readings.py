@@ -9,6 +9,7 @@ from dprime.humans.answers import readers_of
 from dprime.humans.study import READINGS, ReaderStudy
 from dprime.io.records import Settings
 from dprime.report.figures.catalogue import TABLES, Figure
+from dprime.restorers.user_restorers import ExternalRestorer
 from dprime.workflow.chain import describe
 from dprime.workflow.steps import Drawing, Step
 from dprime.workflow.studies import Study
@@ -65,8 +66,15 @@ def _simulated(tables: Step) -> Iterator[Version]:
             degrees = [steps[each["observer"]].settings.get("pixels_per_degree") for each in reading]
             drawn = {key: widest.settings[key] for key in ("simulation", "resolution", "counts")}
             settings["search"] = drawn | {"pixels_per_degree": next(filter(None, degrees), None)}
+        elif not (_is_external(images) or simulation.task.background.capacity("test")):
+            settings["simulated"] = {key: images.settings[key] for key in ("simulation", "resolution", "crop")}
+            inputs |= {key: value for key, value in images.inputs.items() if key == "restorer"}
         task = digest([simulation, images.settings.get("crop")])
         yield _version(row["images"], row["image_variables"], task, name, settings, inputs)
+
+
+def _is_external(images: Step) -> bool:
+    return any(isinstance(step.settings.get("restorer"), ExternalRestorer) for step in images.upstream())
 
 
 def _of_files(evaluated: Step) -> Iterator[Version]:
@@ -83,8 +91,8 @@ def _version(
     title = f"readers' images of {describe(images, variables)}"
     about = {"images": images, "variables": variables, "task": task, "key": key}
     step = Step("reader_checks", "reader_images:match_images", "readers", title, settings, inputs)
-    # Search images are not stored, so they are drawn again on the kind of device that scored them.
-    return about, replace(step, on_gpu="search" in settings and any(before.on_gpu for before in step.upstream()))
+    # Images that are not stored are drawn again on the kind of device that scored them.
+    return about, replace(step, on_gpu="files" not in settings and any(before.on_gpu for before in step.upstream()))
 
 
 def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:

@@ -1,7 +1,8 @@
-"""What a run does before its jobs: make sure that it is alone, and that it fits the disk."""
+"""What a run does before its jobs: make sure that it is alone and fits the disk, and time any user's model."""
 
 import atexit
 import shutil
+import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -13,6 +14,7 @@ from dprime.paths import check_writable, nearest_folder
 from dprime.workflow.device import record_device
 from dprime.workflow.disk import disk_bytes
 from dprime.workflow.layout import is_written
+from dprime.workflow.model_cost import cost_of_models
 from dprime.workflow.plan import Plan
 from dprime.workflow.steps import Step
 from dprime.workflow.unused import size_of, unused_files
@@ -53,7 +55,10 @@ def begin(plan: Plan, names: Iterable[str]) -> None:
     steps = [plan.steps[name] for name in names]
     with ExitStack() as stack:
         stack.enter_context(alone(plan))
-        check_disk(plan, [step for step in steps if not is_written(plan.folder(step))])
+        due = [step for step in steps if not is_written(plan.folder(step))]
+        check_disk(plan, due)
+        for sentence in cost_of_models(plan, due):
+            print(sentence, file=sys.stderr, flush=True)
         record_device(Path(plan.root, plan.work), plan.config.device)
         atexit.register(stack.pop_all().close)
 

@@ -7,13 +7,13 @@ TABLES, IMAGES = ("studies",), ("measured", "restored")
 SEARCH = (*IMAGES, "linear_observers", "scores")
 PAIRED = (
     "Below: the change from lr on the same cases. Super-resolution helps where it is above zero; "
-    "within the grey band it counts as no change."
+    "within the grey band it counts as no change. Its bars are wider, so that all of the study's hold together."
 )
 EXAMPLES = (
     "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
     "show the detail."
 )
-INTERVALS = "Bars are 95% intervals over test cases. A cross marks a result whose observer or network has not learned."
+INTERVALS = "Bars are 95% intervals. A cross marks a result whose observer or network has not learned."
 FREQUENCIES = (
     "The noise power spectrum, background included, and the share of the signal that reaches the image. The square "
     "of the second over the first is what each frequency can tell an observer. Any bars are 95% intervals."
@@ -167,8 +167,7 @@ FIGURES = (
         "observer_capacity",
         "figures.curves:auc_by_blocks",
         TABLES,
-        f"Detection of a calcification cluster against the observer's depth. {PAIRED} {INTERVALS} They leave out "
-        "the variation from one training to the next.",
+        f"Detection of a calcification cluster against the observer's depth. {PAIRED} {INTERVALS}",
     ),
     Figure(
         "auc_by_training_set",

@@ -38,6 +38,8 @@ def worst_cases(source: Source) -> Figure:
 
 
 def _detail(source: Source, reading: Reading, case: int) -> np.ndarray:
-    crop = Store(source.folder(reading.row, "images")).read("test", case // CHUNK)[case % CHUNK]
+    store = Store(source.folder(reading.row, "images"))
+    is_twin, case = divmod(case, store.count("test"))
+    crop = store.read("test_twins" if is_twin else "test", case // CHUNK)[case % CHUNK]
     detail, margin = crop - gaussian_filter(crop, 2), len(crop) // 6
     return detail[margin:-margin, margin:-margin]

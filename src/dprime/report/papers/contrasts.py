@@ -1,5 +1,6 @@
 """The contrasts that claims are made of: in d', in a fidelity measure, or in a covariance's spectrum."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,6 +12,7 @@ import numpy as np
 from dprime.report.papers.verdicts import Contrast, Expectation
 from dprime.report.tables.results import Outcome, Results, Version
 from dprime.statistics.comparison import dprime_change, fieller
+from dprime.statistics.spread import Spread
 
 Measured = TypeVar("Measured", Outcome, Version)
 
@@ -37,27 +39,50 @@ def in_dprime(first: Outcome, second: Outcome, expected: Expectation) -> Contras
         expected,
         first.learned and second.learned,
         first.roc.saturated or second.roc.saturated,
+        between_restorers(first, second),
+        (first, second),
     )
+
+
+def between_restorers(first: Outcome, second: Outcome) -> Spread:
+    """Of the relative change in d'."""
+    ours, theirs = (each.restorer_spreads.get("dprime", Spread()) for each in (first, second))
+    base = second.roc.dprime or math.inf
+    return ours.plus(theirs.times((first.roc.dprime / base) ** 2)).times(1 / base**2)
+
+
+def _of_ratio(quantity: str, ratio: float, first: Measured, second: Measured) -> Spread:
+    """Between the trainings of the restorers, from the spreads of its logarithm."""
+    ours, theirs = (each.restorer_spreads.get(quantity, Spread()) for each in (first, second))
+    return ours.plus(theirs).times(ratio**2)
 
 
 def in_fidelity(first: Version, second: Version, expected: Expectation, measure: str = "mse") -> Contrast:
     a, b = first.fidelity[measure], second.fidelity[measure]
     spread = np.cov(a, b) / len(a)  # the same cases, so paired
-    change = partial(fieller, a.mean(), b.mean(), spread[0, 0], spread[1, 1], spread[0, 1])
-    return Contrast(label(measure.upper(), first, second), change, expected, first.learned and second.learned)
+    return Contrast(
+        label(measure.upper(), first, second),
+        partial(fieller, a.mean(), b.mean(), spread[0, 0], spread[1, 1], spread[0, 1]),
+        expected,
+        first.learned and second.learned,
+        retrained=_of_ratio(measure, a.mean() / b.mean(), first, second),
+        has_margin=measure == "mse",
+    )
 
 
 def in_decay(first: Outcome, second: Outcome, expected: Expectation) -> Contrast:
-    """A spectrum's decay is its largest singular value over its median one.
+    """From n images, each singular value has a relative variance of about 2 / n.
 
-    From n images, each has a relative variance of about 2 / n. Two versions share their backgrounds, so
-    treating them as independent errs on the wide side.
+    Two versions share their backgrounds, so treating them as independent errs on the wide side.
     """
-    a, b = (float(each.spectrum[0] / np.median(each.spectrum)) for each in (first, second) if each.spectrum is not None)
-    variance = 4 / first.record["training_images"]
-    change = partial(fieller, a, b, variance * a * a, variance * b * b, 0.0)
+    a, b = first.decay, second.decay
+    variance = 4 / (first.outputs.cases if first.outputs else first.record["training_images"])
     return Contrast(
-        label("Largest over median singular value", first, second), change, expected, first.learned and second.learned
+        label("Largest over median singular value", first, second),
+        partial(fieller, a, b, variance * a * a, variance * b * b, 0.0),
+        expected,
+        first.learned and second.learned,
+        retrained=_of_ratio("decay", a / b, first, second),
     )
 
 

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dprime.report.papers.contrasts import against_lr, end_to_end, in_decay, in_dprime, in_fidelity, restored, stepwise
+from dprime.report.papers.contrasts import (
+    against_lr,
+    between_restorers,
+    end_to_end,
+    in_decay,
+    in_dprime,
+    in_fidelity,
+    restored,
+    stepwise,
+)
 from dprime.report.papers.published import PAPER_TRAINING_IMAGES
 from dprime.report.papers.verdicts import Claim, Contrast, Expectation
 from dprime.report.tables.results import MEASURES, Outcome, Results
@@ -24,14 +33,16 @@ def _lambda_matters(end: str, results: Results) -> Iterator[Contrast]:
             where = ", ".join(
                 [each.images, *(f"{name.replace('_', ' ')} {value}" for name, value in each.variables.items())]
             )
-            change = partial(dprime_change, each.sweep[end], each.roc)
-            yield Contrast(f"rho d′, {end} lambda against the chosen one ({where})", change, "lower", each.learned)
+            change = partial(dprime_change, each.sweep[end], each.sweep["chosen"])
+            label = f"rho d′, {end} lambda against the chosen one ({where})"
+            yield Contrast(label, change, "lower", each.learned, retrained=between_restorers(each, each))
 
 
 def _hr_is_best(results: Results) -> Iterator[Contrast]:
     for each in results.outcomes:
         if each.images != "hr" and (hr := results.partner(each, "hr")):
-            yield in_dprime(hr, each, "higher")
+            # Each way round as the table of comparisons has it.
+            yield in_dprime(hr, each, "higher") if each.images == "lr" else in_dprime(each, hr, "lower")
 
 
 def _sr_effect(observer: str, expected: Expectation) -> Callable[[Results], Iterator[Contrast]]:

@@ -1,16 +1,16 @@
-"""From a claim's tests to one of: holds, does not hold, inconclusive."""
+"""From a claim's tests to its verdict."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from dprime.report.tables.results import Results
+from dprime.report.tables.results import Outcome, Results
 from dprime.statistics.comparison import Change
+from dprime.statistics.spread import Spread, widened
 
-ALPHA = 0.05  # shared among all the tests of a study (Bonferroni)
 Expectation = Literal["higher", "lower", "no higher", "no lower", "same"]
-HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
+HOLDS, FAILS, NEGLIGIBLE, OPEN, UNTESTED = "holds", "does not hold", "negligible", "inconclusive", "not tested"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,13 @@ class Contrast:
     expected: Expectation
     learned: bool = True
     saturated: bool = False
+    retrained: Spread = field(default_factory=Spread)  # of the change, between the trainings of the restorers
+    outcomes: tuple[Outcome, Outcome] | None = None  # if it is a change in d', which a table may show too
+    has_margin: bool = True  # a share of a PSNR, or of an SSIM near 1, says nothing of a change's size
+
+    def interval(self, level: float) -> Change:
+        change = self.change(level)
+        return Change(change.estimate, *widened(*change, self.retrained, level))
 
 
 @dataclass(frozen=True)
@@ -35,44 +42,46 @@ class Claim:
 
 
 def decide(change: Change, expected: Expectation, margin: float) -> str:
-    """A rise is shown by an interval above zero, and its absence by one under the margin. A large p shows neither."""
-    rise, no_rise = change.low > 0, change.high < margin
-    fall, no_fall = change.high < 0, change.low > -margin
-    shown, refuted = {
-        "higher": (rise, no_rise),
-        "lower": (fall, no_fall),
-        "no higher": (no_rise, rise),
-        "no lower": (no_fall, fall),
-        "same": (no_rise and no_fall, rise or fall),
-    }[expected]
-    return HOLDS if shown else FAILS if refuted else OPEN
+    """The size comes first: a change that is shown to lie within the margin is none, on either side of zero."""
+    if expected == "same":
+        sides = {decide(change, each, margin) for each in ("no higher", "no lower")}
+        return FAILS if FAILS in sides else OPEN if OPEN in sides else HOLDS
+    estimate, low, high = change
+    if expected in ("lower", "no lower"):
+        estimate, low, high = -estimate, -high, -low
+    if expected.startswith("no "):
+        return HOLDS if high < margin else FAILS if low > 0 and estimate > margin else OPEN
+    if -margin < low and high < margin:
+        return NEGLIGIBLE
+    return HOLDS if low > 0 else FAILS if high < 0 else OPEN
 
 
 def judge(claims: Sequence[Claim], results: Results) -> Iterator[dict[str, object]]:
-    all_contrasts = [list(claim.contrasts(results)) for claim in claims]
-    level = 1 - ALPHA / max(1, sum(map(len, all_contrasts)))
-    for claim, contrasts in zip(claims, all_contrasts, strict=True):
-        usable = [(each, each.change(level)) for each in contrasts if each.learned]
-        decisions = [decide(change, each.expected, results.margin) for each, change in usable]
-        decisive, unanimous = (HOLDS, FAILS) if claim.in_some_cases else (FAILS, HOLDS)
-        # A contrast that has not learned can settle nothing, and so it keeps "all" and "none" open.
-        complete = bool(contrasts) and len(usable) == len(contrasts)
-        verdict = decisive if decisive in decisions else unanimous if complete and OPEN not in decisions else OPEN
-        evidence = (
-            _evidence(usable, decisions, verdict, len(contrasts) - len(usable))
-            if contrasts
-            else f"Not tested: it needs {claim.needs}."
-        )
-        if verdict == FAILS and all(each.expected in ("higher", "lower") for each in contrasts):
-            evidence += f" Where it fails, any change that way is under the margin of {results.margin:.0%}."
-        if verdict == FAILS and claim.if_it_fails:
-            evidence += f" {claim.if_it_fails}"
-        yield {"claim": claim.text, "verdict": verdict, "evidence": evidence, "section": claim.section, "level": level}
+    for claim in claims:
+        verdict, evidence = UNTESTED, f"It needs {claim.needs}."
+        if contrasts := list(claim.contrasts(results)):
+            usable = [(each, each.interval(results.level)) for each in contrasts if each.learned]
+            decisions = [decide(change, each.expected, results.margin * each.has_margin) for each, change in usable]
+            unlearned = len(contrasts) - len(usable)
+            verdict = _together([*decisions, *[OPEN] * unlearned], claim.in_some_cases)
+            evidence = _evidence(usable, decisions, verdict, unlearned)
+            if verdict == FAILS and claim.if_it_fails:
+                evidence += f" {claim.if_it_fails}"
+            if results.paper_share < 1:
+                evidence += f" It ran with as few as {100 * results.paper_share:.2g}% of the paper preset's images."
+        row = {"claim": claim.text, "verdict": verdict, "evidence": evidence, "section": claim.section}
+        yield row | {"level": results.level, "paper_share": results.paper_share}
+
+
+def _together(decisions: Sequence[str], in_some_cases: bool) -> str:
+    """One contrast can refute a claim about all cases, or prove one about some."""
+    order = (HOLDS, OPEN, NEGLIGIBLE, FAILS) if in_some_cases else (FAILS, OPEN, NEGLIGIBLE, HOLDS)
+    return min(decisions, key=order.index)
 
 
 def _evidence(usable: list[tuple[Contrast, Change]], decisions: list[str], verdict: str, unlearned: int) -> str:
     """The tally, then the contrasts that the verdict rests on: all of a few, or the two extremes of many."""
-    words = {HOLDS: "for", FAILS: "against", OPEN: "undecided"}
+    words = {HOLDS: "for", FAILS: "against", NEGLIGIBLE: "within the margin", OPEN: "undecided"}
     tally = [f"{decisions.count(decision)} {word}" for decision, word in words.items() if decision in decisions]
     if unlearned:
         tally.append(f"{unlearned} left out because a network or observer has not learned")

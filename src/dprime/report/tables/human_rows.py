@@ -18,6 +18,7 @@ from dprime.statistics.mrmc import reader_mean, relative_change
 from dprime.statistics.normal import density
 from dprime.statistics.roc import SATURATED, roc, to_dprime
 from dprime.statistics.search import pc_interval
+from dprime.statistics.summary import corrected_level
 
 LEFT_OUT = "left out: these readers saw other images than the present settings give"
 
@@ -95,31 +96,38 @@ def comparisons(panels: Sequence[Panel]) -> Rows:
         return Merit(dprime + slope * (auc.value - mean), slope * auc.left_out)
 
     read = [each for each in panels if each.readings]
-    for first in read:
-        for reference in first.run.references:
-            for second in (each for each in read if each.study is first.study and each.images == reference):
-                mean = reader_mean(first.merit("auc") - second.merit("auc"))
-                # With no variation there is no test, and the two sides' own intervals bound the difference.
-                (_, *one), (_, *other) = _mean(first, "auc"), _mean(second, "auc")
-                low, high = mean.interval() if mean.standard_error else (one[0] - other[1], one[1] - other[0])
-                difference = Comparison(mean.value, low, high, math.nan, mean.p)
-                change = relative_change(as_dprime(first), as_dprime(second))
-                if {0, 1} & {first.merit("auc").value.mean(), second.merit("auc").value.mean()}:
-                    change = change._replace(low=-math.inf, high=math.inf)  # an AUC of 1 puts no bound on d'
-                learned = first.run.learned and second.run.learned
-                is_open = not learned or len(first.readers) == 1  # one reader says nothing of readers at large
-                yield (
-                    {"observer": first.observer, "first": first.images, "second": reference, **first.variables}
-                    | _finite(vars(difference))
-                    | dict(zip(("dprime_change", "dprime_change_low", "dprime_change_high"), change, strict=True))
-                    | {
-                        "verdict": "undecided" if is_open else verdict(difference, change, first.margin),
-                        "paired": True,
-                        "n_readers": len(first.readers),
-                        "learned": learned,
-                        "saturated": _is_saturated(first) or _is_saturated(second),
-                    }
-                )
+    pairs = [
+        (first, second)
+        for first in read
+        for reference in first.run.references
+        for second in read
+        if second.study is first.study and second.images == reference
+    ]
+    level = corrected_level(len(pairs))
+    for first, second in pairs:
+        mean = reader_mean(first.merit("auc") - second.merit("auc"))
+        # With no variation there is no test, and the two sides' own intervals bound the difference.
+        (_, *one), (_, *other) = _mean(first, "auc"), _mean(second, "auc")
+        low, high = mean.interval(level=level) if mean.standard_error else (one[0] - other[1], one[1] - other[0])
+        difference = Comparison(mean.value, low, high, math.nan, mean.p)
+        change = relative_change(as_dprime(first), as_dprime(second), level)
+        if {0, 1} & {first.merit("auc").value.mean(), second.merit("auc").value.mean()}:
+            change = change._replace(low=-math.inf, high=math.inf)  # an AUC of 1 puts no bound on d'
+        learned = first.run.learned and second.run.learned
+        is_open = not learned or len(first.readers) == 1  # one reader says nothing of readers at large
+        yield (
+            {"observer": first.observer, "first": first.images, "second": second.images, **first.variables}
+            | _finite(vars(difference))
+            | dict(zip(("dprime_change", "dprime_change_low", "dprime_change_high"), change, strict=True))
+            | {
+                "verdict": "undecided" if is_open else verdict(difference, change, first.margin),
+                "level": level,
+                "paired": True,
+                "n_readers": len(first.readers),
+                "learned": learned,
+                "saturated": _is_saturated(first) or _is_saturated(second),
+            }
+        )
 
 
 def _searchers(panels: Sequence[Panel]) -> list[Panel]:

@@ -115,6 +115,7 @@ def _simulated(settings: Settings, folders: dict[str, Path], results: Results, v
     for row, outcome in zip((row for row in settings["rows"] if row["repeat"] == 0), results.outcomes, strict=True):
         if (steps := row["steps"])["images"] == version["key"] and outcome.scores:
             flags = outcome.search, outcome.learned, outcome.from_random_weights
-            found.models.append(Model(outcome.observer, outcome.variables, outcome.scores.score, *flags))
+            without_twins = outcome.scores.score[: len(outcome.scores.score) // (2 if outcome.scores.twins else 1)]
+            found.models.append(Model(outcome.observer, outcome.variables, without_twins, *flags))
             found.learned = "restorer" not in steps or read_record(folders[steps["restorer"]]).get("learned", True)
     return found

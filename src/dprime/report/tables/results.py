@@ -1,27 +1,25 @@
-"""Everything that one study measured, read back from its steps' folders."""
+"""Everything that one study measured."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.scores import Scores
-from dprime.io.records import Settings, read_record, within_results
-from dprime.io.score_files import read_score_file
-from dprime.io.store import Store
+from dprime.evaluation.twin_outputs import LOOK_ERROR, TwinOutputs, on_shared_cases
+from dprime.io.records import Settings
 from dprime.report.tables.searched import Searched
 from dprime.statistics.roc import Roc
-from dprime.statistics.summary import roc_of
+from dprime.statistics.spread import Spread
+from dprime.statistics.summary import judged
 
 MEASURES = ("mse", "psnr", "ssim")
 CAPACITY = "blocks"  # the variable over which the best observer is chosen on validation data
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Version:
     """One version of a task's images."""
 
@@ -30,13 +28,15 @@ class Version:
     fidelity: dict[str, NDArray[np.float64]]  # one value an image; empty for hr
     record: Settings = field(default_factory=dict)  # of its restorer, if any
     frequencies: Sequence[Sequence[float]] = ()  # rows of a frequency, the noise power and the signal transfer
+    # Between the trainings of its restorer, of the logarithm of each measure's mean.
+    restorer_spreads: dict[str, Spread] = field(default_factory=dict)
 
     @property
     def learned(self) -> bool:
         return self.record.get("learned", True)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Outcome:
     """One observer on one version."""
 
@@ -51,8 +51,21 @@ class Outcome:
     column: str = ""
     repeat: int = 0
     spectrum: NDArray[np.float64] | None = None
-    sweep: dict[str, Roc] = field(default_factory=dict)  # at the largest and the smallest lambda
+    sweep: dict[str, Roc] = field(
+        default_factory=dict
+    )  # as trained: at the chosen, the largest and the smallest lambda
     search: Searched | None = None
+    trainings: list[Roc] = field(default_factory=list)  # each of a network's, of which `roc` sums up all
+    outputs: TwinOutputs | None = None  # if it was cross-validated
+    # Between the trainings of its restorer: of its `dprime`, and of the logarithm of its `decay`.
+    restorer_spreads: dict[str, Spread] = field(default_factory=dict)
+
+    @property
+    def decay(self) -> float:
+        """Its covariance's largest singular value over the median one."""
+        if self.spectrum is None or not self.spectrum.size or not np.median(self.spectrum) > 0:
+            return np.nan
+        return float(self.spectrum[0] / np.median(self.spectrum))
 
     @property
     def from_random_weights(self) -> bool:
@@ -64,8 +77,24 @@ class Results:
     study: str
     margin: float
     image_sets: list[Version]
-    outcomes: list[Outcome]  # of the first training
-    repeats: list[Outcome] = field(default_factory=list)  # of every training
+    outcomes: list[Outcome]  # of the first repeat
+    repeats: list[Outcome] = field(default_factory=list)  # of every repeat
+    recommended: str | None = None  # the observer whose verdict leads
+    level: float = 0.95  # of every interval of a change, so that all of them hold together
+    paper_share: float = 1.0  # the least that one of its sets of images is of the paper's
+
+    def curves(self, first: Outcome, second: Outcome) -> tuple[Roc, Roc, float]:
+        """What a comparison of two outcomes is made from, and its level. One may have been stopped early."""
+        if first.outputs and second.outputs and first.outputs.cases != second.outputs.cases:
+            ours, theirs = map(Roc.of, on_shared_cases(first.outputs, second.outputs))
+            return ours, theirs, max(self.level, 1 - LOOK_ERROR)
+        return first.roc, second.roc, self.level
+
+    def judged(self, first: Outcome, second: Outcome) -> dict[str, Any]:
+        """The cells of a row that compares them."""
+        ours, theirs, level = self.curves(first, second)
+        learned = first.learned, second.learned
+        return judged(ours, theirs, self.margin, learned=learned, level=level) | {"learned": all(learned)}
 
     def where(self, images: str | None = None, observer: str | None = None, **variables: Any) -> list[Outcome]:
         return [
@@ -84,56 +113,6 @@ class Results:
     def best_depth(self, outcome: Outcome) -> Outcome:
         """Of the observers that differ from this one in depth alone, the best on validation data."""
         rest = {name: value for name, value in outcome.variables.items() if name != CAPACITY}
-        return max(self.where(outcome.images, outcome.observer, **rest), key=lambda each: each.record["validation_auc"])
-
-
-def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
-    by_name = {folder.stem: folder for folder in folders}
-    read_scores = cache(read_score_file)
-    image_sets: dict[str, Version] = {}
-    first_sets, outcomes = {}, []
-    for row in settings["rows"]:
-        steps = {key: by_name[name] for key, name in row["steps"].items()}
-        if (name := steps["images"].stem) not in image_sets:
-            image_sets[name] = _image_set(row, steps)
-        if row["repeat"] == 0:
-            first_sets[name] = image_sets[name]
-
-        record, spectrum, search, sweep = read_record(steps["observer"]), None, None, {}
-        scores = read_scores(steps["scores"] / "scores.csv")[row["column"]]
-        if "observers" in record:
-            record = record["observers"][row["observer"]] | {"training_images": record["training_images"]}
-            spectrum = np.load(steps["observer"] / "templates.npz")[f"{row['observer']}.spectrum"]
-            columns = read_scores(steps["scores"] / "sweep.csv")
-            ends = {end: f"{row['column']} {end} lambda" for end in ("largest", "smallest")}
-            sweep = {end: roc_of(columns[column]) for end, column in ends.items() if column in columns}
-        elif settings["task"]["task"]["anywhere"]:
-            record |= read_record(steps["scores"])
-            search = Searched.read(steps["scores"], record["matched_pc"], read_record(steps["images"]))
-        outcomes.append(
-            Outcome(
-                **{key: row[key] for key in ("images", "observer", "variables", "repeat", "column")},
-                roc=roc_of(scores),
-                scores=scores,
-                record=record,
-                learned=record["learned"] and image_sets[name].learned,
-                file=f"{within_results(steps['scores'])}/scores.csv",
-                spectrum=spectrum,
-                sweep=sweep,
-                search=search,
-            )
+        return max(
+            self.where(outcome.images, outcome.observer, **rest), key=lambda each: each.record.get("validation_auc", 0)
         )
-    first = [outcome for outcome in outcomes if outcome.repeat == 0]
-    return Results(settings["study"], settings["margin"], list(first_sets.values()), first, outcomes)
-
-
-def _image_set(row: Settings, steps: dict[str, Path]) -> Version:
-    store = Store(steps["images"])
-    columns = list(store.read("fidelity").astype(np.float64).T) if store.count("fidelity") else []
-    return Version(
-        images=row["images"],
-        variables=row["image_variables"],
-        fidelity=dict(zip(MEASURES, columns, strict=False)),
-        record=read_record(steps["restorer"]) if "restorer" in steps else {},
-        frequencies=store.read("frequencies").tolist() if store.count("frequencies") else (),
-    )

@@ -8,7 +8,7 @@ import numpy as np
 from dprime.report.papers.published import PUBLISHED
 from dprime.report.tables.results import Outcome, Results
 from dprime.statistics.normal import critical_z
-from dprime.statistics.summary import judged, performance
+from dprime.statistics.summary import performance
 
 Rows = Iterator[dict[str, Any]]
 
@@ -24,13 +24,15 @@ def _performance(outcome: Outcome) -> dict[str, Any]:
 def detection(results: Results) -> Rows:
     for outcome in results.outcomes:
         record = outcome.record
-        aucs = [each.roc.auc for each in results.repeats if condition(each) == condition(outcome)]
+        repeated = [each for each in results.repeats if condition(each) == condition(outcome)]
+        aucs = [roc.auc for each in repeated for roc in each.trainings or [each.roc]]
         yield (
             condition(outcome)
             | _performance(outcome)
             | {
+                "recommended": outcome.observer == results.recommended,
                 "auc_training_sd": np.std(aucs, ddof=1) if len(aucs) > 1 else None,
-                "validation_auc": record["validation_auc"],
+                "validation_auc": record.get("validation_auc"),
                 "best_depth": results.best_depth(outcome) is outcome,
                 "chosen_lambda": record["lambdas"][record["chosen"]] if record.get("lambdas") else None,
                 "chosen_blocks": record.get("network", {}).get("blocks"),
@@ -46,21 +48,19 @@ def repeats(results: Results) -> Rows:
         yield condition(outcome) | {"repeat": outcome.repeat + 1} | _performance(outcome)
 
 
-def comparisons(results: Results) -> Rows:
+def compared(results: Results) -> Iterator[tuple[Outcome, Outcome]]:
+    """Each outcome with the same observer's on lr and on hr."""
     for first in results.outcomes:
         for reference in {"hr": ["lr"], "lr": []}.get(first.images, ["lr", "hr"]):
-            second = results.partner(first, reference)
-            if second is None:
-                continue
-            learned = first.learned, second.learned
-            yield {
-                "observer": first.observer,
-                "first": first.images,
-                "second": reference,
-                **first.variables,
-                **judged(first.roc, second.roc, results.margin, learned=learned),
-                "learned": all(learned),
-            }
+            if second := results.partner(first, reference):
+                yield first, second
+
+
+def comparisons(results: Results) -> Rows:
+    for first, second in compared(results):
+        names = {"observer": first.observer, "first": first.images, "second": second.images}
+        flag = {"recommended": first.observer == results.recommended}
+        yield names | first.variables | results.judged(first, second) | flag
 
 
 def fidelity(results: Results) -> Rows:

@@ -1,6 +1,8 @@
 """What one observer's search trials come to."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +12,10 @@ from dprime.core.arrays import Values
 from dprime.io.records import Settings
 from dprime.statistics.roc import roc
 from dprime.statistics.search import Estimate, Trials, best_pc, crossing, pc_interval, proportion_correct, resampled_pc
+from dprime.statistics.spread import Spread, widened
 from dprime.statistics.summary import roc_of
+
+MEASURES = ("pc", "auc", "lroc_area")
 
 
 @dataclass
@@ -19,6 +24,7 @@ class Searched:
     thresholds: Values  # chosen on validation cases, one for each gain
     target: float | None  # the proportion correct at which amplitudes are matched
     version: Settings  # the record of its images
+    retrained: Mapping[str, Spread] = field(default_factory=dict)  # of `logarithms`, between a network's trainings
 
     @classmethod
     def read(cls, folder: Path, target: float | None, version: Settings) -> "Searched":
@@ -37,7 +43,7 @@ class Searched:
     def pcs(self) -> list[Estimate]:
         resamples = resampled_pc(self.trials, self.thresholds)
         return [
-            Estimate(pc, resamples[:, index])
+            Estimate(pc, resamples[:, index], self.retrained.get("pc", Spread()))
             for index, pc in enumerate(proportion_correct(self.trials, self.thresholds))
         ]
 
@@ -52,7 +58,14 @@ class Searched:
         if not self.target or not values[0] < self.target <= values.max():
             return None
         value, spread = (self.unit * crossing(self.trials.gains, pcs, self.target) for pcs in (values, resamples))
-        return Estimate(float(value), spread)
+        return Estimate(float(value), spread, self.retrained.get("amplitude", Spread()))
+
+    @property
+    def logarithms(self) -> dict[str, float]:
+        """Of its matched amplitude, and of its measures at the reference amplitude."""
+        measures = self.measures[self.trials.reference]
+        values = {name: measures[name] for name in MEASURES} | {"amplitude": self.amplitude and self.amplitude.value}
+        return {name: math.log(value) if value else math.nan for name, value in values.items()}
 
     @cached_property
     def measures(self) -> list[dict[str, float]]:
@@ -66,6 +79,10 @@ class Searched:
                 "lroc_area": roc(trials.labels, self.localised(index), clusters=trials.groups),
             }.items():
                 row |= {name: curve.auc, f"{name}_low": curve.auc_low, f"{name}_high": curve.auc_high}
+            for name in MEASURES:
+                spread = self.retrained.get(name, Spread()).times(row[name] ** 2)
+                low, high = widened(row[name], row[f"{name}_low"], row[f"{name}_high"], spread)
+                row |= {f"{name}_low": max(low, 0), f"{name}_high": min(high, 1)}
             rows.append(row)
         return rows
 

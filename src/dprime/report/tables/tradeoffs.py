@@ -1,35 +1,36 @@
 """What each restorer does to PSNR, beside what it does to detection; and what else must be said of it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dprime.report.tables.results import Outcome, Results, Version
 from dprime.report.tables.rows import Rows, condition
 from dprime.statistics.normal import critical_z
-from dprime.statistics.summary import judged
 
 WEIGHT = "detection_weight"
 
 
-def tradeoffs(results: Results) -> Rows:
+def traded(results: Results) -> Iterator[tuple[Outcome, str, Outcome]]:
+    """Each outcome on restored images, with the name of a reference, and that reference."""
     for outcome in results.outcomes:
-        version = _image_set(results, outcome)
-        if not version.record or outcome.search:
+        if not _image_set(results, outcome).record or outcome.search:
             continue
         references = {"lr": results.partner(outcome, "lr"), "best_lr": best_lr(results, outcome)}
         if outcome.variables.get(WEIGHT):
             unweighted = results.where(outcome.images, outcome.observer, **outcome.variables | {WEIGHT: 0})
             references["mse_only"] = unweighted[0] if unweighted else None
-        for name, other in references.items():
-            if other:
-                learned = outcome.learned, other.learned
-                yield (
-                    condition(outcome)
-                    | {"against": name, "against_images": other.images, "against_observer": other.observer}
-                    | _psnr(version, _image_set(results, other))
-                    | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
-                    | judged(outcome.roc, other.roc, results.margin, learned=learned)
-                    | {"learned": all(learned)}
-                )
+        yield from ((outcome, name, other) for name, other in references.items() if other)
+
+
+def tradeoffs(results: Results) -> Rows:
+    for outcome, name, other in traded(results):
+        yield (
+            condition(outcome)
+            | {"against": name, "against_images": other.images, "against_observer": other.observer}
+            | _psnr(_image_set(results, outcome), _image_set(results, other))
+            | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
+            | results.judged(outcome, other)
+        )
 
 
 def best_lr(results: Results, outcome: Outcome) -> Outcome | None:
@@ -52,6 +53,11 @@ def notes(results: Results) -> Rows:
     for each in results.image_sets:
         for note in each.record.get("notes", []):
             yield {"images": each.images, **each.variables, "note": note}
+    stopped = {each.images: each.outputs.cases for each in results.outcomes if each.outputs}
+    for images, cases in stopped.items():
+        if cases < max(stopped.values()) and not any(each.variables for each in results.outcomes):
+            note = f"Its verdict was plain after {2 * cases:,} test images, so it restored no more (see 'stop_early')."
+            yield {"images": images, "note": note}
 
 
 def _image_set(results: Results, outcome: Outcome) -> Version:
@@ -60,7 +66,8 @@ def _image_set(results: Results, outcome: Outcome) -> Version:
 
 
 def _psnr(first: Version, second: Version) -> dict[str, Any]:
-    gains = first.fidelity["psnr"] - second.fidelity["psnr"]  # of the same cases
+    cases = min(len(each.fidelity["psnr"]) for each in (first, second))  # one may have been stopped early
+    gains = first.fidelity["psnr"][:cases] - second.fidelity["psnr"][:cases]
     change, half_width = gains.mean(), critical_z(0.95) * gains.std(ddof=1) / len(gains) ** 0.5
     return {
         "psnr": first.fidelity["psnr"].mean(),

@@ -12,7 +12,8 @@ from dprime.core.nested import merged
 from dprime.errors import DprimeError
 from dprime.paths import PIPELINE
 from dprime.workflow.config.files import check_size, read_yaml
-from dprime.workflow.config.schema import Config, Preset
+from dprime.workflow.config.schema import Config, Design, Preset
+from dprime.workflow.config.tasks import SimulatedTask
 
 
 def load_config(user: Mapping[str, Any]) -> Config:
@@ -20,7 +21,9 @@ def load_config(user: Mapping[str, Any]) -> Config:
     preset = user.get("preset", _read("config.yaml")["preset"])
     if preset not in get_args(Preset):
         raise DprimeError(not_among("preset", preset, get_args(Preset)))
-    return validated(merged(_defaults(preset), _without_empty_sections(user, _defaults(preset))))
+    config = validated(merged(_defaults(preset), _without_empty_sections(user, _defaults(preset))))
+    designs = {name: _with_observers(config, name) for name in config.designs}
+    return config.model_copy(update={"designs": designs})
 
 
 def user_settings(files: Iterable[Path | str], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -38,6 +41,22 @@ def validated(settings: Mapping[str, Any], where: str = "") -> Config:
         return Config.model_validate(settings)
     except ValidationError as error:
         raise DprimeError(where + describe(error.errors()[0], settings)) from None
+
+
+def _with_observers(config: Config, study: str) -> Design:
+    """A design that names no observer has the one that is recommended for its task."""
+    design = config.designs[study]
+    if design.observers:
+        return design
+    tasks = validated(merged(config.model_dump(mode="json"), design.settings), f"In 'designs.{study}.settings': ").tasks
+    if design.task not in tasks:
+        raise DprimeError(not_among(f"designs.{study}.task", design.task, tasks))
+    if not isinstance(task := tasks[design.task], SimulatedTask):
+        raise DprimeError(f"'designs.{study}.observers' is missing. `dprime evaluate` names the one for these images.")
+    settings = design.settings
+    if task.recommended == "resnet":  # which is for signals that vary, so that no template suits them
+        settings = merged({"observers": {"resnet": {"head": "pooled", "start": None}}}, settings)
+    return design.model_copy(update={"observers": [task.recommended], "settings": settings})
 
 
 @cache

@@ -26,14 +26,21 @@ class Design(Section):
     """A name under `tasks`."""
     images: Names
     """`hr`, `lr`, names under `restorers`, and `lr_wide`: lr at a crop that holds all that the restorers see."""
-    observers: Names
-    """Names under `observers`, or for a search task, under `search_observers`."""
+    observers: Annotated[list[Name], BeforeValidator(listed)] = Field(default_factory=list)
+    """Names under `observers`, or for a search task, under `search_observers`. If none, the recommended one."""
     vary: dict[str, Values] = Field(default_factory=dict)
     """The values of each variable: any dotted key, or one of the [short names](usage.md#a-study-of-your-own)."""
     shifts: dict[Name, dict[str, Any]] = Field(default_factory=dict, max_length=100)
     """Changes to the task or the background, each tested alone. Restorers are trained without them."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Settings for this study alone. They win over the same keys at the top level."""
+
+
+class Trainings(Section):
+    observers: Whole = Field(ge=1, le=20)
+    """Of each network observer. From 2 on, its intervals cover the variation between trainings."""
+    restorers: Whole = Field(ge=1, le=20)
+    """Of each restorer in a paper's study. From 2 on, the claims cover the variation between trainings."""
 
 
 class Jobs(Section):
@@ -60,6 +67,9 @@ class Config(Section):
     """The studies to run: names under `designs`."""
     repeats: Whole = Field(ge=1, le=100)
     """Train everything this many times, on fresh training sets, to show the spread that training causes."""
+    trainings: Trainings
+    stop_early: bool
+    """Stop restoring test images with your model once its verdict is plain."""
     margin: Positive = Field(lt=1)
     """A change in d' under this share of it counts as none."""
     data_range: Positive

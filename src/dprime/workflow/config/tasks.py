@@ -19,11 +19,20 @@ class SimulatedTask(Component):
     """A background for this task alone. If null, the top-level one."""
     degradation: Annotated[System, SYSTEMS]
     validation_images: Images
-    """Cases on which every choice is made, both classes together."""
+    """Images on which every choice is made, both classes together."""
     test_images: Images
-    """Cases on which results are reported, both classes together."""
+    """Images on which results are reported, both classes together."""
     fidelity_images: Images
     """The first so many test cases are restored whole, for MSE, PSNR and SSIM."""
+
+    @property
+    def recommended(self) -> str:
+        """The observer whose verdict leads."""
+        return "cho"
+
+    def cases(self, images: int) -> int:
+        """How many validation or test cases so many images are."""
+        return images
 
 
 class DetectionTask(SimulatedTask):
@@ -31,8 +40,17 @@ class DetectionTask(SimulatedTask):
     signal: Annotated[Signal, SIGNALS]
     crop: Whole = Field(ge=8)
     """Observers see this many pixels a side, about the centre."""
+    twins: bool
+    """Each validation and test case is two images: one background and noise, under both classes."""
     stored_training_images: Whole = Field(ge=0)
     """Training images kept in each version's store, for observers that reread them. Others are simulated."""
+
+    @property
+    def recommended(self) -> str:
+        return self.signal.recommended
+
+    def cases(self, images: int) -> int:
+        return images // 2 if self.twins else images
 
 
 class LesionKinds(Section):

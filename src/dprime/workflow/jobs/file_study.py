@@ -38,7 +38,15 @@ def evaluate_study(
     tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
     pictures: dict[str, Any] = {}
     for name, place in task.regions.items():
-        found = evaluate_region(versions, Region.open(place), observers, paired=task.paired, margin=margin, seed=seed)
+        found = evaluate_region(
+            versions,
+            Region.open(place),
+            observers,
+            paired=task.paired,
+            margin=margin,
+            seed=seed,
+            regions=len(task.regions),
+        )
         results.append(found)
         for row in found.detection:
             kept = f"{within_results(output)}/scores.{name}.{row['images']}.csv"
@@ -72,7 +80,7 @@ def evaluate_study(
     for name, rows in tables.items():
         write_table(output / f"{name}.csv", ({"study": study} | row for row in rows))
     np.savez(output / "pictures.npz", **pictures)
-    methods = file_methods(results, paired=task.paired, margin=margin)
+    methods = file_methods(results, margin)
     if task.reference:
         against = f"against {task.reference}, with a data range of {task.data_range:g}"
         methods += f" MSE, PSNR and SSIM are of whole images {against}."

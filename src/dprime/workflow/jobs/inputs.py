@@ -6,11 +6,11 @@ from pathlib import Path
 from dprime.core.chunks import Split
 from dprime.core.devices import best_device
 from dprime.core.system import Resolution
-from dprime.io.store import Store
 from dprime.restorers.files import load_restorer
 from dprime.simulation.images import SimulatedImages
 from dprime.simulation.settings import Simulation
 from dprime.simulation.simulator import Simulator
+from dprime.simulation.stored import open_store
 
 
 def open_version(
@@ -22,8 +22,14 @@ def open_version(
     backgrounds: Sequence[Path] = (),
     restorer: Path | None = None,
     images: Path | None = None,
-    twins: int = 0,
+    twins: bool = False,
+    twin_count: int = 0,
 ) -> SimulatedImages:
     simulator = Simulator(simulation, best_device(), backgrounds)
-    network, store = load_restorer(restorer, simulator.device) if restorer else None, Store(images) if images else None
-    return SimulatedImages(simulator, resolution, network, counts, size=crop, twin_count=twins, store=store)
+    network, store = (
+        load_restorer(restorer, simulator.device) if restorer else None,
+        open_store(images, simulator.device) if images else None,
+    )
+    return SimulatedImages(
+        simulator, resolution, network, counts, size=crop, twin_count=twin_count, has_twin_cases=twins, store=store
+    )

@@ -1,18 +1,25 @@
 """Check that the images which readers saw are the images now in force."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dprime.core.chunks import Split
 from dprime.core.progress import track
 from dprime.humans.file_source import FileSource
 from dprime.humans.grey import looks_the_same, to_greys
-from dprime.humans.sources import Source, StoredSource
+from dprime.humans.sources import Picture, Source, StoredSource
 from dprime.humans.study import ReaderStudy
 from dprime.io.records import Settings, write_record
 
 
 def open_source(
-    *, images: Path, search: Settings | None = None, files: Settings | None = None, **inputs: Any
+    *,
+    images: Path,
+    search: Settings | None = None,
+    files: Settings | None = None,
+    simulated: Settings | None = None,
+    **inputs: Any,
 ) -> Source:
     """The arguments are the settings and inputs of a step of `readings.versions_of`."""
     if search:
@@ -21,7 +28,15 @@ def open_source(
 
         version = open_search_version(search["counts"], search["simulation"], search["resolution"], hr=images, **inputs)
         return SearchSource(version, images, search["pixels_per_degree"])
-    return FileSource.of_study(**files, evaluated=images) if files else StoredSource(images)
+    if files:
+        return FileSource.of_study(**files, evaluated=images)
+    return StoredSource(images, partial(_simulate, simulated | inputs) if simulated else None)
+
+
+def _simulate(version: Settings, split: Split, chunk: int) -> Picture:
+    from dprime.workflow.jobs.inputs import open_version
+
+    return open_version({}, **version).batch(split, chunk).images.cpu().numpy()
 
 
 def match_images(output: Path, *, folder: str, identity: str, version: int, **source_arguments: Any) -> None:
@@ -29,9 +44,7 @@ def match_images(output: Path, *, folder: str, identity: str, version: int, **so
     study, source = ReaderStudy(Path(folder)), open_source(**source_arguments)
     scored = sorted(index for trial in study.trials for index in trial)
     numbers = [study.cases[index].number for index in scored]
-    now = source.cases("test", numbers[-1] + 1)
-    same = numbers[-1] < len(now) and all(now[study.cases[index].number] == study.cases[index] for index in scored)
-    same = same and all(
+    same = source.has([study.cases[index] for index in scored]) and all(
         looks_the_same(study.image(version, index), to_greys(image, study.record["window"]))
         for index, (image, _) in zip(scored, track(source.images("test", numbers), len(scored), "images"), strict=True)
     )

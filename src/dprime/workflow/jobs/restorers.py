@@ -10,6 +10,7 @@ from dprime.core.restorer import Restorer
 from dprime.core.streams import initial_weights
 from dprime.io.records import within_results
 from dprime.restorers.files import save_restorer
+from dprime.restorers.settings import RestorerTraining
 from dprime.restorers.training import PairedImages, prepare
 from dprime.restorers.user_restorers import ExternalRestorer, Wiring
 from dprime.simulation.settings import Simulation
@@ -31,7 +32,7 @@ def train_restorer(
 def train_on(source: PairedImages, restorer: Restorer, output: Path) -> None:
     training = getattr(restorer, "training", None)
     # A user's network may draw from torch's global generator as it trains, so that stays seeded throughout.
-    with initial_weights(source.seed, f"restorer/{source.repeat}"):
+    with initial_weights(source.seed, (training or RestorerTraining()).purpose("restorer", source.repeat)):
         record = prepare(network := restorer.network(), source, training)
     if training and isinstance(restorer, Wiring):
         weights = f"{within_results(output)}/weights.pt"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from dprime.core.chunks import Split
 from dprime.core.devices import best_device
-from dprime.core.observer import Observer, score_together
-from dprime.io.score_files import write_scores
+from dprime.core.observer import Observer
+from dprime.evaluation.held_out import read_held_out
+from dprime.evaluation.tested import save_tested
 from dprime.observers.kinds import load_observer
-from dprime.observers.linear import LinearObserver
 from dprime.simulation.stored import open_store
 
 
@@ -27,13 +27,4 @@ def score_test_cases(
 
 
 def write_test_scores(output: Path, observers: Mapping[str, Observer], images: Path, split: Split = "test") -> None:
-    """Writes scores.csv, and sweep.csv with the scores at both ends of each sweep of lambda."""
-    ends = {
-        f"{column} {end} lambda": each.replace().fitted(each.model, {"chosen": index})
-        for column, each in observers.items()
-        for end, index in (("largest", 0), ("smallest", -1))
-        if isinstance(each, LinearObserver) and len(each.model.lambdas) > 1
-    }
-    scores = score_together({**observers, **ends}, open_store(images, best_device()), split)
-    write_scores(output / "scores.csv", {column: scores[column] for column in observers})
-    write_scores(output / "sweep.csv", {column: scores[column] for column in ends or observers})
+    save_tested(output, read_held_out(observers, open_store(images, best_device()), split))

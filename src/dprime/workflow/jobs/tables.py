@@ -12,8 +12,9 @@ from dprime.report.papers.super_resolution import CLAIMS
 from dprime.report.papers.verdicts import judge
 from dprime.report.tables.false_alarms import false_alarms, read_readings
 from dprime.report.tables.human_rows import HUMAN_ROWS
+from dprime.report.tables.level import study_level
+from dprime.report.tables.read_results import read_results
 from dprime.report.tables.readings import simulated_panels
-from dprime.report.tables.results import read_results
 from dprime.report.tables.rows import ROWS
 from dprime.report.tables.search_rows import SEARCH_ROWS
 from dprime.report.tables.tradeoffs import notes, tradeoffs
@@ -22,8 +23,10 @@ from dprime.report.tables.tradeoffs import notes, tradeoffs
 def tabulate_study(output: Path, *, results: Sequence[Path], **settings: Any) -> None:
     study = read_results(settings, results)
     panels = simulated_panels(settings, results, study)
+    claims = (CLAIMS | SEARCH_CLAIMS).get(study.study, []) + human_claims(study.study, panels)
+    study.level = study_level(study, claims, settings["may_stop"])
     tables = {name: rows(study) for name, rows in (ROWS | SEARCH_ROWS).items()} | {
-        "claims": judge((CLAIMS | SEARCH_CLAIMS).get(study.study, []) + human_claims(study.study, panels), study),
+        "claims": judge(claims, study),
         "tradeoffs": tradeoffs(study),
         "notes": notes(study),
         "false_alarms": false_alarms(list(read_readings(settings, results))),
