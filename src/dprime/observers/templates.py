@@ -15,7 +15,7 @@ from dprime.errors import DprimeError
 from dprime.io.records import read_record, write_record
 from dprime.observers.channels import View
 from dprime.observers.hotelling import SecondOrder, Templates
-from dprime.observers.linear import LARGEST_AREA, LinearObserver
+from dprime.observers.linear import LARGEST_AREA, Hotelling, LinearObserver, RegularisedHotelling
 from dprime.observers.training_groups import class_moments, group_count, mean_of, twin_differences
 from dprime.statistics.delong import Placements, placements
 from dprime.statistics.summary import validation_summary
@@ -32,7 +32,8 @@ def fit_together(observers: Mapping[str, LinearObserver], images: ImageSet) -> N
     if (first := images.batch("validation" if images.count("validation") else "train", 0, 1)).locations is not None:
         raise DprimeError("A linear observer needs the signal in a known place. For a search, take a scanning one.")
     _, rows, columns = first.images.shape
-    groups = group_count(images)
+    inverts_pixels = any(isinstance(each, Hotelling | RegularisedHotelling) for each in observers.values())
+    groups = group_count(images, rows * columns if inverts_pixels else 0)
     from_twins = signals = twin_differences(images, PIXELS, groups)
     if signals is None and any(each.needs_signal for each in observers.values()):
         signals = class_moments(images, (), groups)[2].diff(dim=1)[:, 0]

@@ -15,12 +15,16 @@ from dprime.observers.moments import Moments
 
 GROUPS = 10
 LEAST_IN_GROUP = 20  # images
+# Each group keeps a covariance. Those of more pixels than this take 200 MB and up, so there are fewer of them.
+LARGE_AREA, GROUPS_IF_LARGE = 72**2, 4
 
 
-def group_count(images: ImageSet) -> int:
+def group_count(images: ImageSet, pixels: int) -> int:
+    """`pixels` is the number whose covariance is needed."""
     if not images.is_simulated:
         return 1
-    return max(1, min(GROUPS, images.count("train") // LEAST_IN_GROUP, images.twin_count or GROUPS))
+    most = GROUPS_IF_LARGE if pixels > LARGE_AREA else GROUPS
+    return max(1, min(most, images.count("train") // LEAST_IN_GROUP, images.twin_count or most))
 
 
 def mean_of(groups: Tensor, without: int | None = None) -> Tensor:
