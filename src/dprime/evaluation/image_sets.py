@@ -13,7 +13,7 @@ from dprime.evaluation.held_out import read_held_out
 from dprime.evaluation.methods import analysis_sentences, observers_sentence
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.twin_cases import TwinCases, until_plain
-from dprime.evaluation.twin_outputs import FEWEST_CASES, LOOK_ERROR, LOOKS, TwinOutputs, anchored, on_shared_cases
+from dprime.evaluation.twin_outputs import FEWEST_CASES, LOOK_ERROR, LOOKS, TwinOutputs, anchored, judged_after_stopping
 from dprime.observers.channelised import FewOutputs
 from dprime.observers.linear import LinearObserver
 from dprime.observers.networks import NetworkObserver
@@ -58,9 +58,9 @@ def evaluate_sets(
                 batches = until_plain(batches, reference, deciding, margin)
             read[version] |= _cross_validate(crossed, TwinCases(batches, images.seed))
         for name in crossed:
-            outputs, all_outputs = read[version][name].outputs, read[first][name].outputs
-            if outputs and all_outputs and outputs.cases < all_outputs.cases:
-                read[version][name].trainings = [Roc.of(anchored(outputs, all_outputs))]
+            ours, theirs = read[version][name], read[first][name]
+            if ours.outputs and theirs.outputs and ours.outputs.cases < theirs.outputs.cases:
+                ours.trainings = [anchored(ours.outputs, theirs.outputs, theirs.trainings[0].auc)]
 
     result, compared = Evaluation(), (len(sets) - 1) * len(observers)
     level = corrected_level(compared, len(may_stop) * len(observers) * len(LOOKS) * LOOK_ERROR)
@@ -105,8 +105,7 @@ def _judged(
     ours: Read, theirs: Read, curves: list[Roc], margin: float, level: float, learned: tuple[bool, bool]
 ) -> dict[str, Any]:
     if ours.outputs and theirs.outputs and ours.outputs.cases != theirs.outputs.cases:  # it was stopped early
-        first, second = map(Roc.of, on_shared_cases(ours.outputs, theirs.outputs))
-        return judged(first, second, margin, level=max(level, 1 - LOOK_ERROR))
+        return judged_after_stopping(ours.outputs, theirs.outputs, margin, learned=learned, level=level)
     # The paired test holds for independent cases too, so only the labels and their grouping must agree.
     paired = all(np.array_equal(getattr(ours.scores, key), getattr(theirs.scores, key)) for key in ("label", "case"))
     return judged(curves[0], curves[1], margin, paired=paired, learned=learned, level=level)

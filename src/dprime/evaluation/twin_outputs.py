@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from dprime.core.arrays import Numbers, Values
 from dprime.core.scores import Scores
 from dprime.statistics.cross_validation import MOST_BLOCKS, cross_validate, hotelling
 from dprime.statistics.delong import Placements, placements
+from dprime.statistics.roc import Roc
+from dprime.statistics.summary import judged
 
 FEWEST_CASES = 500  # with fewer, an observer is better off with a training set of its own
 # A user's model is stopped once its verdict is plain, after these shares of the cases. Each look risks this error.
@@ -61,10 +63,18 @@ def on_shared_cases(first: TwinOutputs, second: TwinOutputs) -> list[Placements]
     return [each.first(min(first.cases, second.cases)).cross_validate()[0] for each in (first, second)]
 
 
-def anchored(stopped: TwinOutputs, reference: TwinOutputs) -> Placements:
+def judged_after_stopping(
+    first: TwinOutputs, second: TwinOutputs, margin: float, *, learned: tuple[bool, bool], level: float
+) -> dict[str, Any]:
+    """As `judged`, where one was stopped early: on the cases that both have, and at the level of that rule."""
+    ours, theirs = map(Roc.of, on_shared_cases(first, second))
+    return judged(ours, theirs, margin, learned=learned, level=max(level, 1 - LOOK_ERROR))
+
+
+def anchored(stopped: TwinOutputs, reference: TwinOutputs, reference_auc: float) -> Roc:
     """Of a version that was stopped early: the reference's AUC on all cases, plus the difference on the shared ones.
 
     The luck of the first cases is much the same for both, and would otherwise show as a difference between them.
     """
     ours, theirs = on_shared_cases(stopped, reference)
-    return ours.raised(reference.cross_validate()[0].auc - theirs.auc)
+    return Roc.of(ours.raised(reference_auc - theirs.auc))

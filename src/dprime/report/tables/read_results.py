@@ -47,7 +47,7 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
     for outcome in results.outcomes:
         lr = results.partner(outcome, "lr")
         if outcome.outputs and lr and lr.outputs and outcome.outputs.cases < lr.outputs.cases:
-            outcome.roc = Roc.of(anchored(outcome.outputs, lr.outputs))
+            outcome.roc = anchored(outcome.outputs, lr.outputs, lr.roc.auc)
     return results
 
 

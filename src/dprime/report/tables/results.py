@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.scores import Scores
-from dprime.evaluation.twin_outputs import LOOK_ERROR, TwinOutputs, on_shared_cases
+from dprime.evaluation.twin_outputs import TwinOutputs, judged_after_stopping
 from dprime.io.records import Settings
 from dprime.report.tables.searched import Searched
 from dprime.statistics.roc import Roc
@@ -83,18 +83,14 @@ class Results:
     level: float = 0.95  # of every interval of a change, so that all of them hold together
     paper_share: float = 1.0  # the least that one of its sets of images is of the paper's
 
-    def curves(self, first: Outcome, second: Outcome) -> tuple[Roc, Roc, float]:
-        """What a comparison of two outcomes is made from, and its level. One may have been stopped early."""
-        if first.outputs and second.outputs and first.outputs.cases != second.outputs.cases:
-            ours, theirs = map(Roc.of, on_shared_cases(first.outputs, second.outputs))
-            return ours, theirs, max(self.level, 1 - LOOK_ERROR)
-        return first.roc, second.roc, self.level
-
     def judged(self, first: Outcome, second: Outcome) -> dict[str, Any]:
         """The cells of a row that compares them."""
-        ours, theirs, level = self.curves(first, second)
         learned = first.learned, second.learned
-        return judged(ours, theirs, self.margin, learned=learned, level=level) | {"learned": all(learned)}
+        if first.outputs and second.outputs and first.outputs.cases != second.outputs.cases:
+            row = judged_after_stopping(first.outputs, second.outputs, self.margin, learned=learned, level=self.level)
+        else:
+            row = judged(first.roc, second.roc, self.margin, learned=learned, level=self.level)
+        return row | {"learned": all(learned)}
 
     def where(self, images: str | None = None, observer: str | None = None, **variables: Any) -> list[Outcome]:
         return [
