@@ -93,9 +93,12 @@ search_observers:
 designs:
   signal_length:
     vary: {signal_length: [6, 7, 9]}
-    settings: {trainings: {observers: 2}} # its many conditions pool their variation
+    settings:
+      trainings: {observers: 2} # its many conditions pool their variation
+      tasks: &many_cases {rayleigh: {test_images: 16000}} # the claims are about changes of a few per cent
   network_depth:
     vary: {layers: [2, 3, 6, 8]}
+    settings: {tasks: *many_cases}
   observer_capacity:
     vary: {blocks: [2, 4], training_images: [250, 2000]}
     settings:
