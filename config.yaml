@@ -53,6 +53,18 @@ tasks:
       sigma_p: 0.0001
       sigma_g: 0.001
       poisson: false
+  ct_phantom: # is there a faint insert in a water phantom? See docs/ct-and-mri.md
+    kind: detection
+    background: {kind: low_contrast}
+    signal: {kind: insert, diameter: 5} # mm, where a study does not vary it
+    degradation: {kind: ct, dose: 100} # per cent
+    crop: 32
+  mri_lumpy: # is there a small lesion in lumpy tissue?
+    kind: detection
+    background: {kind: clustered_lumpy, size: 96, clusters: 85} # as dense as the one above
+    signal: {kind: gaussian, diameter: 3, contrast: 2}
+    degradation: {kind: mri, acceleration: 4, noise_sd: 1}
+    crop: 32
   search_noise: # is there a lesion, anywhere in power-law noise?
     kind: search
     background:
@@ -87,6 +99,9 @@ tasks:
 restorers: # or your own: see docs/tutorial.md
   bicubic: {kind: bicubic} # this and wiener are in no study by default
   wiener: {kind: wiener, kernel: 15}
+  gaussian: {kind: gaussian}
+  sense: {kind: sense}
+  unet: {kind: unet}
   srcnn:
     kind: srcnn
     layers: 3 # where a study does not vary it
@@ -109,7 +124,7 @@ observers:
     kind: gabor_cho
     frequencies: [0.01171875, 0.0234375, 0.046875, 0.09375, 0.1875, 0.375] # cycles a pixel: 3/256 to 3/8
     orientations: 5
-  lg_cho: {kind: laguerre_gauss_cho} # this and the next three are in no study by default; see docs/own-images.md
+  lg_cho: {kind: laguerre_gauss_cho} # for this and the next three, see docs/own-images.md
   dog_cho: {kind: dog_cho}
   npw: {kind: npw}
   npwe: {kind: npwe}
@@ -189,3 +204,12 @@ designs:
       double_noise: {tasks: {rayleigh: {degradation: {sigma_p: 0.026, sigma_g: 0.7}}}}
       longer_lumps: {background: {long_axis: 8}}
       longer_signal: {tasks: {rayleigh: {signal: {length: 9}}}}
+  ct_dose: # in neither paper: how much dose does a denoiser save?
+    task: ct_phantom
+    images: [fbp, gaussian, unet]
+    observers: [lg_cho, npw, npwe]
+    settings: {data_range: 400} # HU: a soft-tissue window
+  mri_acceleration: # in neither paper: how far can a scan be accelerated?
+    task: mri_lumpy
+    images: [zero_filled, sense, unet]
+    observers: [lg_cho, npw, npwe]

@@ -6,6 +6,8 @@ trainings: {observers: 2, restorers: 2}
 tasks:
   rayleigh: {crop: 64, twins: true, validation_images: 8000, test_images: 40000, fidelity_images: 20000, stored_training_images: 0}
   calcification: {crop: 128, twins: true, validation_images: 4000, test_images: 40000, fidelity_images: 20000, stored_training_images: 0}
+  ct_phantom: {background: {size: 128}, twins: true, validation_images: 8000, test_images: 10000, fidelity_images: 500, stored_training_images: 0}
+  mri_lumpy: {twins: true, validation_images: 8000, test_images: 10000, fidelity_images: 500, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32
@@ -44,6 +46,10 @@ restorers:
       images: 20000
       steps: 600
       adversarial: {steps: 300, learning_rate: 0.0001, filters: 16}
+  unet:
+    levels: 3
+    filters: 32
+    training: {<<: *restorer_training, patch: 64, batch: 50, steps: 1500, learning_rate: 0.001}
 
 linear_training: {images: 100000, mean_difference: twins, twins: 5000, validation_images: 8000}
 
@@ -111,6 +117,10 @@ designs:
       restorers:
         srcnn:
           detection: {images: 40000, validation_images: 4000, steps: 500, learning_rate: 0.001, validate_every: 100, patience: 3}
+  ct_dose:
+    vary: {insert: [3, 5, 7, 10], dose: [10, 25, 40, 55, 70, 100]}
+  mri_acceleration:
+    vary: {acceleration: [1, 1.5, 2, 3, 4, 6, 8]}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

@@ -6,6 +6,8 @@ trainings: {observers: 1, restorers: 1}
 tasks:
   rayleigh: {crop: 64, twins: false, validation_images: 8000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
   calcification: {crop: 128, twins: false, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
+  ct_phantom: {background: {size: 128}, twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
+  mri_lumpy: {twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32
@@ -47,6 +49,10 @@ restorers:
       steps: 10000
       learning_rate: 0.0005
       adversarial: {steps: 5000, learning_rate: 0.0001, filters: 64}
+  unet: # ours
+    levels: 3
+    filters: 32
+    training: {<<: *restorer_training, images: 20000, patch: 64}
 
 linear_training: {images: 1000000, mean_difference: independent, twins: 10000, validation_images: 4000}
 
@@ -126,6 +132,10 @@ designs:
       restorers:
         srcnn:
           detection: {images: 200000, validation_images: 8000, steps: 5000, learning_rate: 0.001, validate_every: 250, patience: 5}
+  ct_dose:
+    vary: {insert: [3, 5, 7, 10], dose: [10, 25, 40, 55, 70, 100]}
+  mri_acceleration:
+    vary: {acceleration: [1, 1.5, 2, 3, 4, 6, 8]}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

@@ -6,6 +6,8 @@ trainings: {observers: 3, restorers: 2}
 tasks:
   rayleigh: {crop: 32, twins: true, validation_images: 4000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
   calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 1000, stored_training_images: 4000}
+  ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 1000, fidelity_images: 100, stored_training_images: 0}
+  mri_lumpy: {twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
   search_noise:
     background: {height: 128, width: 128}
     margin: 24
@@ -43,6 +45,9 @@ restorers:
       <<: *restorer_training
       steps: 400
       adversarial: {steps: 100, learning_rate: 0.0003, filters: 8}
+  unet:
+    filters: 16
+    training: {<<: *restorer_training, patch: 32, batch: 16, steps: 400, learning_rate: 0.002, validate_every: 100}
 
 linear_training: {images: 16000, mean_difference: twins, twins: 500, validation_images: 4000}
 
@@ -117,6 +122,10 @@ designs:
     settings:
       tasks: {rayleigh: {validation_images: 2000, test_images: 4000}}
       linear_training: {images: 8000, validation_images: 2000}
+  ct_dose:
+    vary: {insert: [3, 5, 7, 10], dose: [12.5, 25, 50, 100]}
+  mri_acceleration:
+    vary: {acceleration: [1, 1.5, 2, 3, 4, 6]}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet]
   search_breast:

@@ -5,6 +5,8 @@ trainings: {observers: 1, restorers: 1}
 tasks:
   rayleigh: {crop: 16, twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
   calcification: {crop: 32, twins: true, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
+  ct_phantom: {background: {size: 32}, twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
+  mri_lumpy: {twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0, background: {size: 32, clusters: 10}}
   search_noise:
     background: {height: 64, width: 64}
     margin: 12
@@ -41,6 +43,7 @@ restorers:
     training:
       <<: *restorer_training
       adversarial: {steps: 4, learning_rate: 0.0003, filters: 2}
+  unet: {levels: 1, filters: 4, training: *restorer_training}
 
 linear_training: {images: 1000, mean_difference: twins, twins: 50, validation_images: 250}
 
@@ -101,6 +104,10 @@ designs:
       restorers:
         srcnn:
           detection: {images: 250, validation_images: 250, steps: 2, learning_rate: 0.001, validate_every: 2, patience: 2}
+  ct_dose:
+    vary: {insert: [5], dose: [25, 100]}
+  mri_acceleration:
+    vary: {acceleration: [1, 4]}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet]
   search_breast:

@@ -16,6 +16,9 @@ from .io.image_files import open_stack as open_stack
 from .objects.breast_phantom import BreastPhantom as BreastPhantom
 from .objects.breast_slices import BreastSlices as BreastSlices
 from .objects.calcifications import CalcificationSignal as CalcificationSignal
+from .objects.ellipses import RandomEllipses as RandomEllipses
+from .objects.low_contrast import Insert as Insert
+from .objects.low_contrast import LowContrastPhantom as LowContrastPhantom
 from .objects.lumpy import ClusteredLumpy as ClusteredLumpy
 from .objects.lumpy import clustered_lumpy as clustered_lumpy
 from .objects.power_law import PowerLaw as PowerLaw
@@ -47,11 +50,14 @@ from .observers.scanning import ScanningCHO as ScanningCHO
 from .observers.scanning import ScanningNPWE as ScanningNPWE
 from .observers.search_networks import ConvNet as ConvNet
 from .restorers.builtin import Bicubic as Bicubic
+from .restorers.builtin import GaussianSmoothing as GaussianSmoothing
+from .restorers.builtin import Sense as Sense
 from .restorers.builtin import Wiener as Wiener
 from .restorers.files import load_restorer as load_restorer
 from .restorers.inference import restore as restore
 from .restorers.srcnn import SRCNN as SRCNN
 from .restorers.srgan import SRGAN as SRGAN
+from .restorers.unet import UNet as UNet
 from .simulation.api import simulate as simulate
 from .simulation.api import train_restorer as train_restorer
 from .simulation.stored import open_store as open_store
@@ -61,6 +67,8 @@ from .statistics.fidelity import psnr as psnr
 from .statistics.fidelity import ssim as ssim
 from .statistics.roc import roc as roc
 from .systems.blur import ImagingSystem as ImagingSystem
+from .systems.ct import CT as CT
+from .systems.mri import MRI as MRI
 from .systems.noise import add_noise as add_noise
 from .systems.tomosynthesis import Tomosynthesis as Tomosynthesis
 from .systems.user_system import PythonSystem as PythonSystem

@@ -34,11 +34,11 @@ def test_own_functions_get_a_stream_for_each_split_and_chunk(make_task):
         background={"kind": "python", "source": "mine.py:white", "size": 16, "options": {"sd": 3}},
         tasks={"rayleigh": {"signal": {"kind": "python", "source": "mine.py:dot"}}},
     )
-    absent, present = task.objects("train", 0, twins=True)
+    absent, present = task.objects("train", 0, twins=True).images
     added = present - absent
     assert absent.std() == pytest.approx(3, rel=0.02) and added[:, 8, 8].mean() == pytest.approx(1.5, abs=0.06)
-    assert added.count_nonzero() == 250 and torch.equal(task.objects("train", 0, 10)[::2], absent[:10:2])
-    firsts = {float(task.objects(split, chunk)[0, 0, 0]) for split in ("train", "test") for chunk in (0, 1)}
+    assert added.count_nonzero() == 250 and torch.equal(task.objects("train", 0, 10).images[::2], absent[:10:2])
+    firsts = {float(task.objects(split, chunk).images[0, 0, 0]) for split in ("train", "test") for chunk in (0, 1)}
     assert len(firsts) == 4
 
 

@@ -82,5 +82,5 @@ def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task, tw
     sharp, blurred = (frequency_response(each, each.batch("test", 0)) for each in versions)
     assert sharp[:10, 2] == pytest.approx(1, abs=0.01)
     assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.06)
-    level = float(task.objects("test", 0).mean())
+    level = float(task.objects("test", 0).images.mean())
     assert blurred[-5:, 1].mean() == pytest.approx(0.35**2 + 0.013**2 * level, rel=0.06)  # the noise is added last

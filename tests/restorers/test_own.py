@@ -176,7 +176,7 @@ def prepared(net, tmp_path_factory):
 def by_hand(version, network):
     """The network on the native pixels of the very lr images that other versions have."""
     task, (low, high) = version.simulator, version.restorer.window
-    native = task.system.native(task.objects("test", 0), task.noise("lr", 0, "test", 0, "cpu"))
+    native = task.system.native(task.objects("test", 0).images, task.noise("lr", 0, "test", 0, "cpu"))
     lr = first_images(version_of(task, "lr", 64))
     assert torch.allclose(F.interpolate(native[:, None], scale_factor=2, mode="bilinear")[:, 0], lr)
     with torch.no_grad():
@@ -381,7 +381,7 @@ def test_a_denoiser_gets_images_with_more_noise_than_hr(prepared):
     denoiser = {"kind": "python", "source": "models.py:denoise", "scale": 1}
     version, _ = prepared(denoiser, downsampling=1, blur_sd=0, sigma_p=0, sigma_g=1, noise_gain=3)
     objects, lr = (
-        version.simulator.objects("test", 0)[:, 24:40, 24:40],
+        version.simulator.objects("test", 0).images[:, 24:40, 24:40],
         first_images(version_of(version.simulator, "lr", 16)),
     )
     assert mse(lr, objects).mean() == pytest.approx(9, rel=0.02)
@@ -418,7 +418,7 @@ def test_tiles_of_any_size_give_the_whole_images_output():
 def test_bicubic_sampling_is_pillows(prepared):
     version, _ = prepared({"kind": "bicubic"}, resampling="bicubic", blur_sd=0, sigma_p=0, sigma_g=0)
     for split in ("test", "train"):  # which simulates only a window
-        picture = Image.fromarray(version.simulator.objects(split, 0)[0].numpy())
+        picture = Image.fromarray(version.simulator.objects(split, 0).images[0].numpy())
         expected = picture.resize((32, 32), Image.BICUBIC).resize((64, 64), Image.BICUBIC)
         assert np.allclose(first_images(version, split)[0], np.array(expected)[24:40, 24:40], atol=1e-4)
 

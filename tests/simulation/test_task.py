@@ -39,7 +39,7 @@ def test_no_two_splits_or_chunks_share_a_stream_even_in_32_bits():
 def test_splits_repeats_and_versions_share_no_background_and_no_noise(make_task):
     task, again = make_task(**SMALL), make_task(repeat=1, **SMALL)
     sets = [(task, split, chunk) for split in SPLITS for chunk in (0, 1)] + [(again, "train", 0)]
-    backgrounds = torch.cat([each.objects(split, chunk) for each, split, chunk in sets]).flatten(1)
+    backgrounds = torch.cat([each.objects(split, chunk).images for each, split, chunk in sets]).flatten(1)
     # Two cases on one background would differ by their signals alone.
     assert torch.pdist(backgrounds).min() > 10 * torch.dist(*task.task.signal.images(48))
     flat = torch.full((250, 48, 48), 50.0)
@@ -49,7 +49,7 @@ def test_splits_repeats_and_versions_share_no_background_and_no_noise(make_task)
     noise.append(task.measure(flat, "lr", "train", 0, size=48, draw=1))
     correlation = torch.corrcoef(torch.cat(noise).flatten(1))
     assert correlation.fill_diagonal_(0).abs().max() < 7 / 48  # seven standard errors
-    assert torch.equal(task.objects("test", 0), again.objects("test", 0))
+    assert torch.equal(task.objects("test", 0).images, again.objects("test", 0).images)
 
 
 def test_the_python_interface_gives_the_workflows_backgrounds(make_task):

@@ -2,17 +2,19 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from dprime.cli.options import AsJson, Column, Margin, Positive, numbers_in
-from dprime.cli.printing import class_sizes, print_json, print_notes, print_results
+from dprime.cli.printing import Rows, class_sizes, print_json, print_notes, print_results, print_savings
 from dprime.errors import DprimeError
 
 TASK, VERSIONS, FILES = "The task", "Versions: give each once, or once for each version", "Reading the files"
+CONDITION = "observer", "region", "dose"
 
 
 def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> Any:
@@ -27,7 +29,18 @@ def evaluate(
             help="Images without the signal: a file, file:dataset, a folder, or folder:series.",
         ),
     ],
-    present: Annotated[list[str], Option(metavar="PATH", help="Images with it. Repeat both to compare versions.")],
+    present: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Images with it. Repeat both to compare versions. Without any, it is inserted."),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SOURCE",
+            help="Restores the first version, and is judged: file.py:name, a .pt2 or .onnx file, or gaussian, with any "
+            "settings: 'net.py:Net {weights: net.pt}'.",
+        ),
+    ] = None,
     observer: Annotated[
         list[str] | None,
         Option(
@@ -37,8 +50,14 @@ def evaluate(
         ),
     ] = None,
     signal: Annotated[str | None, _option(TASK, "An image of the known signal.", metavar="FILE")] = None,
-    disc: Annotated[float | None, _option(TASK, "Or the diameter of a disc, in pixels.")] = None,
+    disc: Annotated[float | None, _option(TASK, "Or the diameter of a disc.")] = None,
     contrast: Annotated[float | None, _option(TASK, "The disc's contrast: negative for a dark one.")] = None,
+    truth: Annotated[
+        str | None, _option(TASK, "Or a noise-free image of a phantom, in which the inserts are found.", metavar="FILE")
+    ] = None,
+    mask: Annotated[
+        str | None, _option(TASK, "Where an inserted signal may lie. By default, in any tissue.", metavar="PATH")
+    ] = None,
     learn_signal: Annotated[
         bool, _option(TASK, "Learn its shape; a known one only places and sizes channels.", "--learn-signal")
     ] = False,
@@ -52,8 +71,10 @@ def evaluate(
             metavar="ROW,COLUMN",
         ),
     ] = None,
-    size: Annotated[int | None, _option(TASK, "The region's side, in pixels. By default the whole image.")] = None,
-    name: Annotated[list[str] | None, _option(VERSIONS, "What to call the version.")] = None,
+    size: Annotated[float | None, _option(TASK, "The region's side. By default the whole image.")] = None,
+    unit: Annotated[str, _option(TASK, "Of places, the size and the disc: pixel, the default, or mm.")] = "pixel",
+    name: Annotated[list[str] | None, _option(VERSIONS, "What to call the version. Its doses share a name.")] = None,
+    dose: Annotated[list[float] | None, _option(VERSIONS, "In any unit. Versions are compared at equal dose.")] = None,
     cases: Annotated[
         list[Path] | None, _option(VERSIONS, "A table of each image's label, and its case or its place.")
     ] = None,
@@ -73,7 +94,10 @@ def evaluate(
     seed: Annotated[int, Option(help="Of the folds, and of internal noise.")] = 0,
     methods: Annotated[bool, Option("--methods", help="Print a methods paragraph too.")] = False,
     plot: Annotated[
-        Path | None, Option(help="Draw the region, the signal's outline and the mean difference in this file.")
+        Path | None, Option(help="Draw d' against the dose in this file or, with one dose or none, the regions.")
+    ] = None,
+    plot_regions: Annotated[
+        Path | None, Option(help="Draw each region, the signal's outline and the mean difference in this file.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -81,9 +105,7 @@ def evaluate(
     from dprime.evaluation.api import as_stack, evaluate
     from dprime.io.columns import Columns
 
-    names = name or _names(absent if len({*absent}) == len(absent) else present)
-    if not len(absent) == len(present) == len(names) == len({*names}):
-        raise DprimeError("Give --absent, --present and any --name once for each version, and no name twice.")
+    names = _version_keys(absent, present or absent, name, dose)
     files = {"case_axis": case_axis, "dtype": dtype, "shape": shape and numbers_in("--shape", shape, int, (2, 3))}
     of_versions: dict[str, Any] = {}
     for key, values in {"cases": cases, "offset": offset, "slope": slope, "pixel": pixel}.items():
@@ -93,10 +115,15 @@ def evaluate(
             of_versions[key] = values[0] if len(values) == 1 else dict(zip(names, values, strict=True))
     result = evaluate(
         *(
-            {each: as_stack(path, each, slices=slices, **files) for each, path in zip(names, paths, strict=True)}
+            {each: as_stack(path, str(each), slices=slices, **files) for each, path in zip(names, paths, strict=True)}
             for paths in (absent, present)
+            if paths
         ),
         signal=signal and as_stack(signal, "signal", **files),
+        truth=truth and as_stack(truth, "truth"),
+        mask=mask and as_stack(mask, "mask", slices=slices, case_axis=case_axis),
+        model=model,
+        unit=unit,
         disc=disc,
         contrast=contrast,
         learn_signal=learn_signal,
@@ -113,21 +140,57 @@ def evaluate(
     print_notes(result.notes)
     if plot:
         result.plot(plot)
+    if plot_regions:
+        result.plot(plot_regions, regions=True)
     if as_json:
-        against = {(row["first"], row["observer"]): {"comparison": row} for row in result.comparisons}
-        print_json(
-            [
-                {"study": "evaluate"} | row | against.get((row["images"], row["observer"]), {})
-                for row in result.detection
-            ]
-        )
+        print_json([_json_row(row, result.comparisons, result.doses) for row in result.detection])
     else:
-        tests = f"; {'paired' if paired else 'unpaired'} tests" if len(names) > 1 else ""
-        print(f"Signal: {result.signal}")
+        kinds = dict.fromkeys("paired" if row["paired"] else "unpaired" for row in result.comparisons)
+        for signal_used in result.signal.split("; ") if truth else [result.signal]:
+            print(f"Signal: {signal_used}")
+        tests = f"; {' and '.join(kinds)} tests" if kinds else ""
         print(f"{class_sizes(result.detection)}; 95% intervals{tests}")
-        print_results(result.detection, ["images", "observer"], result.comparisons)
+        keys = [key for key in ("images", "region", "dose", "observer") if key in result.detection[0]]
+        print_results(result.detection, keys, result.comparisons)
+        print_savings(result.doses)
     if methods:
         print(result.methods, file=sys.stderr if as_json else sys.stdout)
+
+
+def _version_keys(
+    absent: Sequence[str], present: Sequence[str], names: Sequence[str] | None, doses: Sequence[float] | None
+) -> list[Any]:
+    """Each version's name, or its name and its dose."""
+    if doses and len(doses) not in (1, len(absent)):
+        raise DprimeError(f"--dose is given {len(doses)} times, for {len(absent)} versions.")
+    if doses and len({*doses}) > 1 and (len(names) == 1 if names else len({*doses}) == len(doses)):
+        names = [names[0] if names else "images"] * len(absent)  # one version, at several doses
+    elif doses and len({*doses}) > 1 and not names:
+        raise DprimeError("Give each version its --name, so that its doses can be told from those of the others.")
+    keys: list[Any] = list(names or _names(absent if len({*absent}) == len(absent) else present))
+    if doses:
+        keys = list(zip(keys, cycle(doses)))
+    if not len(absent) == len(present) == len(keys) == len({*keys}):
+        raise DprimeError(
+            "Give --absent, any --present and any --name once for each version, and no name twice at one dose."
+        )
+    return keys
+
+
+def _json_row(row: Mapping[str, Any], comparisons: Rows, doses: Rows) -> dict[str, Any]:
+    """A row of detection, with its version's comparison, and its saving in this region and pooled over all."""
+    from dprime.evaluation.doses import SAVING
+
+    found = {"study": "evaluate", **row}
+    for saving in doses:
+        is_its = (saving["images"], saving["observer"]) == (row["images"], row["observer"])
+        if is_its and (saving["pooled"] or saving.get("region") == row.get("region")):
+            prefix = "pooled_" if saving["pooled"] else ""
+            found |= {prefix + key: saving[key] for key in SAVING} | {f"{prefix}dose_note": saving["note"]}
+    for other in comparisons:
+        if other["first"] == row["images"] and all(other.get(key) == row.get(key) for key in CONDITION):
+            found["comparison"] = other
+    return found
 
 
 def _names(paths: Sequence[str]) -> list[str]:

@@ -52,7 +52,7 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
     first = Table(*names, "AUC", "interval", "d'", "interval", box=box.SIMPLE_HEAD)
     for row in areas:
         first.add_row(
-            *(str(row[name]) for name in names),
+            *(_text(row[name]) for name in names),
             f"{row['auc']:.4f}",
             span(row, "auc_low", "auc_high", ".4f"),
             f"{row['dprime']:.3f} (saturated)" if row["saturated"] else f"{row['dprime']:.3f}",
@@ -62,8 +62,22 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
     second = Table(*keys, "difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
     for row in comparisons:
         numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", p_value(row["p"])
-        second.add_row(*(str(row[key]) for key in keys), *numbers, in_words(row))
+        second.add_row(*(_text(row[key]) for key in keys), *numbers, in_words(row))
     for column in (*first.columns, *second.columns):
         column.overflow = "fold"  # a narrow terminal cuts no digit
     console = Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 240)  # names stay text
     console.print(*([first, second] if comparisons else [first]))
+
+
+def print_savings(doses: Rows) -> None:
+    """The recommended observer's come last, where they stay in view."""
+    from dprime.evaluation.doses import saving_in_words
+
+    for row in sorted(doses, key=lambda row: row["recommended"]):
+        where = ", pooled" if row["pooled"] else f", {row['region']}" if row.get("region") else ""
+        role = " (recommended)" if row["recommended"] else ""
+        print(f"{row['images']}, {row['observer']}{role}{where}: {saving_in_words(row)}")
+
+
+def _text(cell: Any) -> str:
+    return f"{cell:g}" if isinstance(cell, float) else str(cell)

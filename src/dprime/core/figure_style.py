@@ -23,8 +23,18 @@ MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
 
 
 def colour(images: str, versions: Sequence[str]) -> str:
-    others = [each for each in versions if each not in COLOURS]
-    return COLOURS.get(images) or MORE_COLOURS[others.index(images) % len(MORE_COLOURS)]
+    """Other versions take colours in turn. In a study without lr, they start with those of it and of our networks."""
+    if images in COLOURS:
+        return COLOURS[images]
+    free = [COLOURS[name] for name in ("lr", "srcnn", "srgan") if name not in versions and "lr" not in versions]
+    palette, others = [*free, *MORE_COLOURS], [each for each in versions if each not in COLOURS]
+    return palette[others.index(images) % len(palette)]
+
+
+def line_style(images: str, versions: Sequence[str]) -> dict[str, Any]:
+    """A marker and dashes of its own, so that no two versions look alike in print either."""
+    place = versions.index(images)
+    return {"marker": "os^Dv<>"[place % 7], "linestyle": ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))[place % 5]}
 
 
 def panels(rows: int, columns: int, *, size: tuple[float, float] = (3.3, 3.1), **sharing: Any) -> tuple[Figure, Any]:
@@ -50,13 +60,15 @@ def add_legend(figure: Figure) -> None:
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     entries = dict(sorted(entries.items(), key=lambda entry: entry[0] == UNLEARNED))
-    figure.legend(
+    legend = figure.legend(
         entries.values(),
         entries.keys(),
         loc="outside upper center",
         ncols=min(len(entries), 2 + 2 * len(figure.axes)),
         frameon=False,
     )
+    for text in legend.get_texts():  # a user's names stay text
+        text.set_parse_math(False)
 
 
 def show(axes: Axes, image: ArrayLike, *, signed: bool = False, **scale: Any) -> AxesImage:

@@ -18,10 +18,10 @@ def call_module(module: nn.Module, images: Any) -> Tensor:
     return run_module(module, given if getattr(module, "takes_planes", False) else given[:, None])
 
 
-def run_module(module: nn.Module, batch: Tensor) -> Tensor:
+def run_module(module: nn.Module, batch: Tensor, *others: Any) -> Tensor:
     """The same, on a batch in the shape that the module takes."""
     with evaluating(module), full_precision(), torch.set_grad_enabled(needs_gradient(batch)):
-        return only_output(module(like_weights(batch, module))).to(batch.device)
+        return only_output(module(like_weights(batch, module), *others)).to(batch.device)
 
 
 def like_weights(images: Tensor, module: nn.Module) -> Tensor:

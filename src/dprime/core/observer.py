@@ -48,6 +48,10 @@ class Observer(Component):
     def load(self, folder: Path, name: str) -> Self:
         """Take on what was saved there. `name` picks one of several observers that were saved together."""
 
+    def on_pixels(self, pixel: float | None) -> Self:
+        """As it reads images whose pixels are of this size in mm, if that is known."""
+        return self
+
     def score(self, images: ImageSet, split: Split = "test") -> Scores:
         """A score for each case of a split. The images need not be those that it was fitted to."""
         return score_together({"": self}, images, split)[""]

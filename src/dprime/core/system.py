@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from dprime.core.component import Component
 
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
-# The reference image; the degraded one; and its measured pixels, each repeated to fill the objects' grid.
-Resolution = Literal["hr", "lr", "native"]
+    from dprime.core.task import Objects, Task
+
+# The reference image; the degraded one; its measured pixels, each repeated to fill the objects' grid; and the
+# measurement behind it as a model is given it, which is real and has an axis of channels after that of the cases.
+Resolution = Literal["hr", "lr", "native", "measurement"]
 
 
 class System(Component):
@@ -19,6 +22,24 @@ class System(Component):
 
     Its `describe` gives whole sentences.
     """
+
+    @property
+    def baseline(self) -> str:
+        """Another name by which a study may ask for the lr images, such as `fbp`."""
+        return "lr"
+
+    @property
+    def pixel_mm(self) -> float | None:
+        """The size of a pixel of the objects' grid, if the system has one."""
+        return None
+
+    def for_task(self, task: Task) -> Self:
+        """With whatever it must know of the objects that it images."""
+        return self
+
+    def table_cells(self) -> dict[str, float]:
+        """What follows from its settings, and must stand beside each result on its images."""
+        return {}
 
     @property
     def receptive_field(self) -> int | None:
@@ -55,6 +76,16 @@ class System(Component):
         """The `hr` images, at which a restorer aims. By default they are the objects themselves."""
         return objects
 
+    def physics(self, device: Any = "cpu") -> Any:
+        """What a model that takes the measurement is given beside it. It has DeepInverse's interface."""
+        from dprime.core.physics import Physics
+
+        return Physics(self)
+
+    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator) -> Tensor:
+        """As `image`. A system that gains from knowing an object's background and signal apart does so here."""
+        return self.image(objects.images, resolution, random)
+
     def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
         """Objects of shape (2, n, height, width) are twins, which are given the same random draws."""
         import torch
@@ -64,4 +95,19 @@ class System(Component):
             return torch.stack([self.image(each, resolution, random.set_state(state)) for each in objects])
         if resolution == "hr":
             return self.reference(objects, random)
-        return self.reconstruct(self.measure(objects, random))
+        measurement = self.measure(objects, random)
+        return with_channels(measurement) if resolution == "measurement" else self.reconstruct(measurement)
+
+
+def with_channels(values: Tensor) -> Tensor:
+    """With a second axis that holds the values, or their real and imaginary parts."""
+    import torch
+
+    return torch.stack([values.real, values.imag], 1) if values.is_complex() else values[:, None]
+
+
+def without_channels(values: Tensor) -> Tensor:
+    """The reverse of `with_channels`."""
+    import torch
+
+    return torch.complex(values[:, 0], values[:, 1]) if values.shape[1] == 2 else values[:, 0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -19,9 +19,18 @@ if TYPE_CHECKING:
     from dprime.core.arrays import Numbers
 
 
+class ExactDisc(NamedTuple):
+    """A uniform disc at the centre of the objects' grid, in the object's own units."""
+
+    diameter: float  # in mm
+    contrast: float
+    place: tuple[float, float]  # in the scanner: mm below its centre, and mm to the right of it
+
+
 class Background(Component):
     """Random images of `size` pixels a side."""
 
+    is_random: ClassVar[bool] = True  # otherwise every image is the same, and a run stores none
     size: Whole = Field(default=128, ge=1, le=4096)
     """Width and height of an image in which the signal's place is known, in pixels. A run takes 16 to 512."""
 
@@ -41,6 +50,19 @@ class Background(Component):
         """The most held-out cases that it can give. None if there is no end to them."""
         return None
 
+    @property
+    def body(self) -> float | None:
+        """The diameter in mm of the disc of water that it shows a part of, if it is such a phantom."""
+        return None
+
+    def for_system(self, kind: str) -> Self:
+        """With any settings filled in that depend on the kind of system."""
+        return self
+
+    def for_restorers(self) -> Background | None:
+        """Other objects for restorers to learn from, if they would learn these by heart."""
+        return None
+
 
 class Signal(Component):
     # The observer whose verdict leads, by its name in the settings. Gabor channels suit a signal of any known shape.
@@ -49,6 +71,24 @@ class Signal(Component):
     @abstractmethod
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
         """The backgrounds, (n, size, size), each with the signal of its label: 0 for absent, 1 for present."""
+
+    @property
+    def exact_disc(self) -> ExactDisc | None:
+        """If it is one, a system may measure it from its formula instead of its pixels."""
+        return None
+
+    def on_pixels(self, pixel: float | None) -> Self:
+        """As it is drawn on a system's pixels, of this size in mm if the system states one."""
+        return self
+
+
+class NoSignal(Signal):
+    """For objects that only restorers learn from."""
+
+    kind: Literal["none"] = "none"
+
+    def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
+        return backgrounds
 
 
 @dataclass(frozen=True)
@@ -72,3 +112,12 @@ class Task:
         if not isinstance(self.background, Background) or not isinstance(self.signal, Signal):
             given = " and ".join(type(each).__name__ for each in (self.background, self.signal))
             raise DprimeError(f"A task takes a background and then a signal, not {given}.")
+
+
+class Objects(NamedTuple):
+    """A batch of a task's objects, with what they were made of. Twins add a first axis of 2 to all but backgrounds."""
+
+    images: Tensor  # (n, size, size): the backgrounds with their signals
+    backgrounds: Tensor
+    labels: Tensor
+    signal: Signal

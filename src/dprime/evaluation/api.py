@@ -8,14 +8,17 @@ from dprime.core.arrays import as_array
 from dprime.core.image_set import ImageSet
 from dprime.errors import DprimeError
 from dprime.evaluation.cases import Cases
+from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.file_images import FileImages
+from dprime.evaluation.labels import labels_of
 from dprime.evaluation.methods import file_methods
+from dprime.evaluation.models import named_model
 from dprime.evaluation.observer_names import Given, named_observers
 from dprime.evaluation.recommended import leading
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.result import Evaluation
+from dprime.evaluation.scans import evaluate_scans, regions_of_truth, savings
 from dprime.evaluation.settings import Decision, Scale
-from dprime.evaluation.study import evaluate_region
 from dprime.evaluation.survey import survey
 from dprime.evaluation.versions import CLASSES, ImageVersion
 from dprime.io.image_files import open_stack, stack_of
@@ -33,9 +36,13 @@ def evaluate(
     signal: Any = None,
     disc: float | None = None,
     contrast: float | None = None,
+    truth: Any = None,
+    mask: Any = None,
+    model: Any = None,
     learn_signal: bool = False,
     centres: Sequence[tuple[float, float]] = (),
-    size: int | None = None,
+    size: float | None = None,
+    unit: str = "pixel",
     observers: Given | Sequence[Given] = (),
     cases: Any = None,
     places: Any = None,
@@ -63,6 +70,11 @@ def evaluate(
     the table. `places` has the signal's row and column in each present image. An observer is a name, an
     `Observer`, a function of an array (images, rows, columns), or a `torch.nn.Module` of (images, 1, rows, columns).
 
+    A version's key may be a name and a dose, as in `{("fbp", 25): ..., ("fbp", 100): ...}`. Versions are then compared
+    at equal dose, and `doses` has what each saves. `truth` is a noise-free image from which the inserts are found.
+    Without `present` images, the signal is inserted into tissue, or within a `mask`. A `model` restores the first
+    version, at each dose. docs/ct-and-mri.md has these options.
+
     >>> import numpy as np
     >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
     >>> row = evaluate(noise[0], noise[1] + spot, signal=spot, observers=["npw"]).detection[0]
@@ -71,21 +83,25 @@ def evaluate(
     """
     decision = Decision(paired=paired, margin=margin, seed=seed)
     wanted: list[Any] = list(observers) if isinstance(observers, list | tuple) else [observers]
-    place = {"centres": as_array(centres).tolist(), "size": size, "disc": disc, "contrast": contrast}
+    place = {"centres": as_array(centres).tolist(), "size": size, "disc": disc, "contrast": contrast, "unit": unit}
     if signal is not None and disc is not None:
         raise DprimeError("Give the signal as an image or as a disc, not both.")
     region = Region(signal=None if signal is None else as_stack(signal, "signal"), learn_signal=learn_signal, **place)
     of_versions = {"cases": cases, "places": places, "offset": offset, "slope": slope, "pixel": pixel}
 
-    if present is None:
-        sets = _image_sets(absent)
+    if present is None and (sets := _image_sets(absent)):
         if not (files := [each for each in sets.values() if isinstance(each, FileImages)]):
-            if region != Region(size=size) or not all(value is None for value in (cases, places, pixel)):
+            if region != Region(size=size) or not all(
+                value is None for value in (cases, places, pixel, truth, mask, model)
+            ):
                 raise DprimeError(
                     "A simulated or stored image set knows its task. Give only observers, size or margin."
                 )
             return _evaluate_held_out(
-                {name: each.crop(size) if size else each for name, each in sets.items()}, wanted, margin, stop_early
+                {name: each.crop(int(size)) if size else each for name, each in sets.items()},
+                wanted,
+                margin,
+                stop_early,
             )
         if len(files) < len(sets):
             raise DprimeError("Sets from open_images cannot be compared with simulated or stored ones.")
@@ -94,12 +110,39 @@ def evaluate(
         )
         if cases is None:
             of_versions["cases"] = {name: each.window.version.cases for name, each in zip(sets, files, strict=True)}
-        region = region.replace(size=size or files[0].size)
-        decision = decision.replace(paired=paired or all(each.cases is files[0].cases for each in files))
+        region = region.replace(
+            size=size or (files[0].size and files[0].size * region.pixel_in_unit(files[0].window.version)[0])
+        )
+        at_dose = {label.dose: each.cases for label, each in zip(labels_of(sets), files, strict=True)}
+        are_paired = all(each.cases is at_dose[label.dose] for label, each in zip(labels_of(sets), files, strict=True))
+        decision = decision.replace(paired=paired or are_paired)
     versions = _versions(absent, present, of_versions, columns=columns, positive=positive)
-    result = evaluate_region(versions, region, named_observers(wanted, in_search=False), **dict(decision))
-    result.methods = file_methods([result], margin)
+    regions = {"": region}
+    if truth is not None:
+        found = regions_of_truth(as_stack(truth, "truth"), region, versions[0])
+        regions = {name: Region(**dict(each)) for name, each in found.items()}
+    models = _models(model)
+    results = evaluate_scans(
+        versions,
+        regions,
+        named_observers(wanted, in_search=False),
+        models=models,
+        mask=None if mask is None else as_stack(mask, "mask"),
+        **dict(decision),
+    )
+    result = results[""] if truth is None else Evaluation.of_regions(results)
+    result.doses = savings(results)
+    result.methods = file_methods(list(results.values()), margin, models)
     return result
+
+
+def _models(given: Any) -> dict[str, Any]:
+    """One model, a list of them, or a dictionary by name."""
+    if isinstance(given, Mapping):
+        return {name: named_model(each)[1] for name, each in given.items()}
+    named = [named_model(each) for each in (given if isinstance(given, list) else [given]) if each is not None]
+    names = [name for name, _ in named]
+    return {f"{name} {at + 1}" if names.count(name) > 1 else name: each for at, (name, each) in enumerate(named)}
 
 
 def open_images(absent: Any, present: Any, *, cases: Any = None, seed: int = 0) -> ImageSet:
@@ -113,10 +156,12 @@ def open_images(absent: Any, present: Any, *, cases: Any = None, seed: int = 0) 
     return FileImages(window, Cases.of([(window, survey(window, {}))], seed), seed)
 
 
-def _image_sets(given: Any) -> dict[str, ImageSet]:
-    sets = dict(given) if isinstance(given, Mapping) else {"images": given}
-    if not sets or not all(isinstance(each, ImageSet) for each in sets.values()):
-        raise DprimeError("Give image sets, as from simulate or open_images, or both absent and present images.")
+def _image_sets(given: Any) -> dict[Any, ImageSet]:
+    """None of them, if it has lesion-free images instead."""
+    versions = dict(given) if isinstance(given, Mapping) else {"images": given}
+    sets = {name: each for name, each in versions.items() if isinstance(each, ImageSet)}
+    if not versions or 0 < len(sets) < len(versions):
+        raise DprimeError("Give image sets, as from simulate or open_images, or images, but not some of each.")
     return sets
 
 
@@ -127,22 +172,33 @@ def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: 
     recommended = next(iter(sets.values())).recommended
     default = ResNet(head="pooled") if recommended == "resnet" else recommended
     chosen = named_observers(observers or [default], in_search=in_search)
-    return evaluate_sets(sets, chosen, recommended=leading(chosen, recommended), margin=margin, stop_early=stop_early)
+    chosen = {name: each.on_pixels(next(iter(sets.values())).pixel) for name, each in chosen.items()}
+    labelled = dict(zip(labels_of(sets), sets.values(), strict=True))
+    result = evaluate_sets(
+        labelled, chosen, recommended=leading(chosen, recommended), margin=margin, stop_early=stop_early
+    )
+    if doses := savings({"": result}):
+        result.doses, result.methods = doses, f"{result.methods} {DOSE_METHODS}"
+    return result
 
 
 def _versions(absent: Any, present: Any, settings: Mapping[str, Any], **table: Any) -> list[ImageVersion]:
-    """Each of `settings` is for all versions, or a dictionary by version."""
-    sets = [each if isinstance(each, Mapping) else {"images": each} for each in (absent, present)]
-    for key, given in {**settings, "present": sets[1]}.items():
-        if isinstance(given, Mapping) and ({*given} - {*sets[0]} or (key == "present" and {*sets[0]} - {*given})):
-            raise DprimeError(f"{key} names the versions {list(given)}, but absent names {list(sets[0])}.")
+    """Each of `settings` is for all versions, or a dictionary by version, or by the name that its doses share."""
+    sets = [each if isinstance(each, Mapping) else {"images": each} for each in (absent, present) if each is not None]
+    labels = dict(zip(sets[0], labels_of(sets[0]), strict=True))
+    names = {*labels, *(label.name for label in labels.values())}
+    for key, given in {**settings, "present": sets[-1]}.items():
+        if isinstance(given, Mapping) and ({*given} - names or (key == "present" and {*labels} != {*given})):
+            raise DprimeError(f"{key} names the versions {list(given)}, but absent names {list(labels)}.")
     versions = []
-    for name in sets[0]:
-        chosen = {key: each[name] for key, each in settings.items() if isinstance(each, Mapping) and name in each}
-        chosen |= {key: each for key, each in settings.items() if not isinstance(each, Mapping)}
-        stacks = [as_stack(each[name], f"{name} ({label})") for each, label in zip(sets, CLASSES, strict=True)]
+    for version, label in labels.items():
+        chosen = {key: each for key, each in settings.items() if not isinstance(each, Mapping)}
+        for name in (label.name, version):
+            chosen |= {key: each[name] for key, each in settings.items() if isinstance(each, Mapping) and name in each}
+        stacks = [as_stack(each[version], f"{label} ({kind})") for each, kind in zip(sets, CLASSES, strict=False)]
         about_cases = {key: chosen.pop(key, None) for key in ("cases", "places")}
-        versions.append(ImageVersion(name, stacks, **about_cases, **table, **dict(Scale(**chosen))))
+        name = label.name if label.dose is None else str(label)
+        versions.append(ImageVersion(name, stacks, **about_cases, **table, **dict(Scale(**chosen)), label=label))
     return versions
 
 

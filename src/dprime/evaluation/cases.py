@@ -33,6 +33,7 @@ class Cases:
         """For one version, or for several paired ones, which must be split in the same way."""
         counts, cuts = versions[0][0].version.counts, versions[0][0].cuts
         labels, groupings, notes = np.repeat([0, 1], counts), [], []
+        images = counts[0] if versions[0][0].version.has_twins else sum(counts)
         has_ids = any(window.version.ids for window, _ in versions)
         for window, found in versions:
             stated = window.version.groupings() if window.version.ids or not has_ids else {}
@@ -40,7 +41,7 @@ class Cases:
             if copies := len(labels) - len(np.unique(found.originals)):
                 notes.append(f"{copies:,} images repeat others, and count as the same cases.")
             for what, numbers in stated.items():
-                if what != "cases" and (distinct := len(np.unique(numbers))) < len(labels):
+                if what != "cases" and (distinct := len(np.unique(numbers))) < images:
                     notes.append(f"The images are of {distinct:,} {what}. Each counts as one case.")
         groups = linked(groupings)
 

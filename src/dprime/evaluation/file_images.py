@@ -1,9 +1,8 @@
 """A user's images as an image set, split by case."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from tempfile import TemporaryFile
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +12,8 @@ from dprime.core.chunks import CHUNK, Split
 from dprime.core.image_set import ImageBatch, ImageSet
 from dprime.errors import DprimeError
 from dprime.evaluation.cases import Cases, stream
+from dprime.evaluation.models import on_disk, restoring
 from dprime.evaluation.regions import Region, Window
-from dprime.io.image_files import stack_of
 from dprime.io.stack import Images
 from dprime.statistics.cross_validation import FOLDS, deal_folds
 
@@ -43,20 +42,9 @@ class FileImages(ImageSet):
         )
 
     def restored(self, model: Any, **wiring: Any) -> Self:
-        import torch
-
-        from dprime.restorers.from_python import for_stored
-
-        version, stacks = self.window.version, []
-        restore, notes = for_stored(model, torch.from_numpy(version.grey(version.stacks[0].read(0, 32))), wiring)
-        for label, stack in enumerate(version.stacks):
-            images = on_disk(restore(torch.from_numpy(part)).numpy() for part in version.parts(label))
-            new = stack_of(images, f"{stack.name}, restored")
-            zoom = new.shape[0] / stack.shape[0]
-            spacing = version.spacing and (version.spacing[0] / zoom, version.spacing[1] / zoom)
-            new = replace(new, spacing=spacing, volumes=stack.volumes, patients=stack.patients)
-            stacks.append(new if label else replace(new, notes=tuple(notes)))
-        restored = replace(version, stacks=stacks)
+        version = self.window.version
+        restored = restoring(model, version, version.name, **wiring)(version)
+        zoom = restored.shape[0] / version.shape[0]
         size = self.size and round(self.size * zoom)
         return replace(self, window=Window(Region(size=size), restored, restored))
 
@@ -92,12 +80,3 @@ class FileImages(ImageSet):
             if np.bincount(cases.labels[numbers], minlength=2).min() < 2:
                 raise DprimeError(f"{self.window.version.name} has too few cases to give 2 of each class to {split}.")
         return found
-
-
-def on_disk(parts: Iterable[Images]) -> Images:
-    """The parts, joined in a temporary file that is read as an array. So memory does not grow with their number."""
-    with TemporaryFile() as file:
-        for part in parts:
-            file.write(np.ascontiguousarray(part, np.float32).data)
-        file.flush()
-        return np.memmap(file, np.float32, "r").reshape(-1, *part.shape[1:])

@@ -10,6 +10,7 @@ from dprime.core.image_set import ImageSet
 from dprime.core.observer import Observer
 from dprime.core.scores import Scores
 from dprime.evaluation.held_out import read_held_out
+from dprime.evaluation.labels import Label
 from dprime.evaluation.methods import analysis_sentences, observers_sentence
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.twin_cases import TwinCases, until_plain
@@ -37,7 +38,7 @@ class Read:
 
 
 def evaluate_sets(
-    sets: Mapping[str, ImageSet],
+    sets: Mapping[Label, ImageSet],
     observers: Mapping[str, Observer],
     *,
     recommended: str | None,
@@ -47,9 +48,10 @@ def evaluate_sets(
     (first, reference), *_ = sets.items()
     crossed = _cross_validated(observers, sets)
     may_stop = [name for name, each in sets.items() if stop_early and each.is_restored_by_user and name != first]
-    may_stop = may_stop if len(crossed) == len(observers) else []
+    # A curve over several doses needs all its cases.
+    may_stop = may_stop if len(crossed) == len(observers) and len({each.dose for each in sets}) == 1 else []
     deciding = {recommended: crossed[recommended]} if recommended in crossed else crossed
-    read: dict[str, dict[str, Read]] = {}
+    read: dict[Label, dict[str, Read]] = {}
     for version, images in sets.items():
         read[version] = _held_out({name: each for name, each in observers.items() if name not in crossed}, images)
         if crossed:
@@ -62,28 +64,36 @@ def evaluate_sets(
             if ours.outputs and theirs.outputs and ours.outputs.cases < theirs.outputs.cases:
                 ours.trainings = [anchored(ours.outputs, theirs.outputs, theirs.trainings[0].auc)]
 
-    result, compared = Evaluation(), (len(sets) - 1) * len(observers)
+    against = {version: version.reference(list(sets)) for version in sets}
+    result, compared = Evaluation(), sum(map(bool, against.values())) * len(observers)
     level = corrected_level(compared, len(may_stop) * len(observers) * len(LOOKS) * LOOK_ERROR)
-    curves: dict[tuple[str, str], Roc] = {}
+    curves = result.curves
     for name, observer in observers.items():
         found = over_trainings(
             [read[version][name].trainings for version in sets], averaged=not isinstance(observer, SearchObserver)
         )
         curves |= {(version, name): curve for version, curve in zip(sets, found, strict=True)}
     for version, images in sets.items():
-        result.observers[version] = {name: read[version][name].observer for name in observers}
+        result.observers[str(version)] = {name: read[version][name].observer for name in observers}
         result.notes += [f"{version}: {note}" for note in images.notes]
         for name in observers:
-            ours, theirs, curve = read[version][name], read[first][name], curves[version, name]
+            other = against[version]
+            ours, theirs, curve = read[version][name], read[other or version][name], curves[version, name]
             cases = np.arange(len(ours.scores.label)) if ours.scores.case is None else ours.scores.case
-            result.scores.setdefault(version, {"label": ours.scores.label, "case": cases})[name] = ours.scores.score
+            result.scores.setdefault(str(version), {"label": ours.scores.label, "case": cases})[name] = (
+                ours.scores.score
+            )
             learned = ours.observer.record.get("learned", True), theirs.observer.record.get("learned", True)
             flags = {"learned": learned[0], "saturated": curve.saturated, "recommended": name == recommended}
-            result.detection.append({"images": version, "observer": name} | performance(curve) | flags)
-            if version != first:
-                row = _judged(ours, theirs, [curve, curves[first, name]], margin, level, learned)
+            result.detection.append(
+                {"images": version.name, "observer": name} | version.cells | performance(curve) | flags
+            )
+            if other:
+                row = _judged(ours, theirs, [curve, curves[other, name]], margin, level, learned)
                 flags = {"learned": all(learned), "recommended": name == recommended}
-                result.comparisons.append({"observer": name, "first": version, "second": first} | row | flags)
+                result.comparisons.append(
+                    {"observer": name, "first": version.name, "second": other.name} | version.cells | row | flags
+                )
 
     sentences = list(dict.fromkeys(sentence for images in sets.values() for sentence in images.describe()))
     sentences.append(observers_sentence(observers))
@@ -111,7 +121,7 @@ def _judged(
     return judged(curves[0], curves[1], margin, paired=paired, learned=learned, level=level)
 
 
-def _cross_validated(observers: Mapping[str, Observer], sets: Mapping[str, ImageSet]) -> dict[str, FewOutputs]:
+def _cross_validated(observers: Mapping[str, Observer], sets: Mapping[Label, ImageSet]) -> dict[str, FewOutputs]:
     """Those with few weights to learn, where all sets have as many twin cases, enough, and independent."""
     sizes = {each.count("test") for each in sets.values()}
     if len(sizes) > 1 or min(sizes) < 2 * FEWEST_CASES:

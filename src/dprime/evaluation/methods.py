@@ -5,6 +5,8 @@ from typing import Any
 
 from dprime.core.component import Component
 from dprime.core.words import list_in_words, name_of
+from dprime.evaluation.doses import DOSE_METHODS
+from dprime.evaluation.labels import Label
 from dprime.evaluation.result import Evaluation
 from dprime.observers.channelised import FewOutputs
 from dprime.statistics.cross_validation import RESHAPED
@@ -73,12 +75,14 @@ def named_phrases(*uses: Mapping[str, Component]) -> str:
     return list_in_words((f"{phrase} ({name_of(name)})" for name, phrase in phrases.items()), ";")
 
 
-def file_methods(results: Sequence[Evaluation], margin: float) -> str:
-    """Of one or more regions of a user's images."""
+def file_methods(results: Sequence[Evaluation], margin: float, models: Mapping[str, Any]) -> str:
+    """Of one or more regions of a user's images, which `models` may have restored."""
     rows = [row for result in results for row in result.detection]
     uses = [observers for result in results for observers in result.observers.values()]
     sizes = {
-        row["images"]: f"{row['n_absent']} signal-absent and {row['n_present']} signal-present cases"
+        Label(
+            row["images"], row.get("dose")
+        ): f"{row['n_absent']} signal-absent and {row['n_present']} signal-present cases"
         for row in reversed(rows)
     }
     sizes = dict(reversed(sizes.items()))
@@ -87,9 +91,16 @@ def file_methods(results: Sequence[Evaluation], margin: float) -> str:
     parts = [
         f"Detection was assessed with dprime on {list_in_words(f'{size} ({name})' for name, size in sizes.items())}."
     ]
-    signals = {row.get("region"): row["signal_used"] for row in rows}
-    for region, signal in signals.items():
-        parts.append(f"The signal{f' of {region}' if len(signals) > 1 else ''} was {signal}.")
+    for name, model in models.items():
+        what = model.describe() if isinstance(model, Component) else "the authors' own model"
+        parts.append(f"The version {name} was made from {rows[0]['images']} by {what}.")
+    signals = [result.signal for result in results]
+    parts.append(f"The signal{'s were' if len(signals) > 1 else ' was'} {list_in_words(signals, ';')}.")
+    if any(window.version.has_twins for result in results for window, _ in result.surveyed.values()):
+        parts.append(
+            "It was added to lesion-free images after their reconstruction, and before any restoration. Each place was "
+            "read with and without it, and the AUC left out that pair. Observers learned the signal from those pairs."
+        )
     if any(row["level_removed"] for row in rows):
         parts.append("The classes differed in level, so the mean of its own surround was taken from each region.")
     parts.append(observers_sentence(*uses))
@@ -117,4 +128,6 @@ def file_methods(results: Sequence[Evaluation], margin: float) -> str:
         )
     if comparisons := [row for result in results for row in result.comparisons]:
         parts.append(comparisons_sentence(comparisons, margin))
+    if len({label.dose for label in sizes}) > 1 and len({label.name for label in sizes}) > 1:
+        parts.append(DOSE_METHODS)
     return " ".join(parts)

@@ -44,8 +44,10 @@ class Reader:
             images = FileImages(self.window, cases, seed, fold)
             images.regions = regions = images.regions if regions is None else regions
             held_out, numbers = self.observer.replace().fit(images).score(images), images.numbers["test"]
-            found = placements(held_out.of_class(0).score, held_out.of_class(1).score)
-            shares[numbers[held_out.label == 0]], shares[numbers[held_out.label == 1]] = found.absent, found.present
+            order = np.argsort(numbers)  # so absent regions come first, and twins are in the same order in each class
+            by_class = np.split(held_out.score[order], [np.sum(held_out.label == 0)])
+            found = placements(*by_class, twins=self.window.version.has_twins)
+            shares[numbers[order]] = np.concatenate([found.absent, found.present])
             scores[numbers] = (held_out.score - held_out.score.mean()) / (held_out.score.std() or 1)
         return Observed(_roc(pooled(shares, cases.labels), cases), scores, math.prod(self.window.view.shape), 0)
 
@@ -81,14 +83,22 @@ class ChannelReader(Reader):
         reshaped: list[bool] = []
         if is_fixed:
             scores, trained = outputs[:, 0], 0
-            found = placements(scores[labels == 0], scores[labels == 1])
+            found = placements(scores[labels == 0], scores[labels == 1], twins=window.version.has_twins)
         else:
             outputs -= outputs.mean(0)
             if self.respond is None:  # it learns its template
                 train, trained = mean_difference(labels, cases.blocks), math.prod(window.view.shape)
             else:
                 train, trained = hotelling(outputs, labels, cases.blocks, self.signal, reshaped), outputs.shape[1]
-            found, scores = cross_validate(outputs, labels, cases.blocks, train, stream(seed, "folds"), gap=cases.gap)
+            found, scores = cross_validate(
+                outputs,
+                labels,
+                cases.blocks,
+                train,
+                stream(seed, "folds"),
+                gap=cases.gap,
+                twins=window.version.has_twins,
+            )
         return Observed(_roc(found, cases), scores, trained, sum(reshaped) / max(1, len(reshaped)))
 
     def _check_size(self, cases: Cases, channels: int, is_fixed: bool) -> None:

@@ -23,7 +23,7 @@ def named_observers(given: Sequence[Given], *, in_search: bool) -> dict[str, Obs
     chosen: dict[str, Observer] = {}
     for each in given:
         name, observer = _named(each, in_search)
-        is_taken = name in ("label", "case") or (name in chosen and not isinstance(each, str))
+        is_taken = name in ("label", "case") or chosen.get(name, observer) != observer
         chosen[f"{name} {len(chosen) + 1}" if is_taken else name] = observer
     return chosen
 
@@ -35,11 +35,7 @@ def _named(given: Given, in_search: bool) -> tuple[str, Observer]:
         return next((name for name, kind in short.items() if kind == given.kind), given.kind), given
     if callable(given):
         return (observer := PythonObserver(source=given)).source_name, observer
-    name, brace, rest = (part.strip() for part in str(given).partition("{"))
-    try:
-        options = {str(key): value for key, value in (yaml.safe_load(brace + rest) or {}).items()}
-    except (yaml.YAMLError, AttributeError):
-        raise DprimeError(f"The observer {given!r} is not of the form: lg_cho {{channels: 3, width: 8}}") from None
+    name, options = name_and_settings(str(given), "observer", "lg_cho {channels: 3, width: 8}")
     if ":" in name:
         return given.strip(), PythonObserver(source=name).replace(**options)
     if (kind := short.get(name, name)) not in kinds.classes:
@@ -48,3 +44,12 @@ def _named(given: Given, in_search: bool) -> tuple[str, Observer]:
     if kinds.classes[kind] is ResNet:
         options = {"start": RegularisedHotelling()} | options
     return given.strip(), kinds.classes[kind](**options)
+
+
+def name_and_settings(text: str, role: str, example: str) -> tuple[str, dict[str, Any]]:
+    """Of a name that may be followed by settings in braces."""
+    name, brace, rest = (part.strip() for part in text.partition("{"))
+    try:
+        return name, {str(key): value for key, value in (yaml.safe_load(brace + rest) or {}).items()}
+    except (yaml.YAMLError, AttributeError):
+        raise DprimeError(f"The {role} {text!r} is not of the form: {example}") from None

@@ -11,7 +11,7 @@ from pydantic import InstanceOf
 from dprime.core.arrays import Values
 from dprime.errors import DprimeError
 from dprime.evaluation.settings import Place, RegionSettings
-from dprime.evaluation.versions import ImageVersion
+from dprime.evaluation.versions import ImageVersion, in_mm
 from dprime.io.stack import Images, Stack
 from dprime.observers.channels import View
 
@@ -19,7 +19,7 @@ LARGEST_REGION = 2**20  # pixels
 
 
 class Region(Place):
-    """Lengths are in pixels of the first version, and places count from 0."""
+    """Lengths are in pixels of the first version, or in mm, and places count from 0."""
 
     signal: InstanceOf[Stack] | None = None
 
@@ -27,14 +27,37 @@ class Region(Place):
     def open(cls, settings: RegionSettings) -> "Region":
         return cls.model_validate(dict(settings) | {"signal": settings.signal and settings.signal.open()})
 
+    def pixel_in_unit(self, first: ImageVersion) -> tuple[float, float]:
+        """The height and the width of the first version's pixels, in its unit."""
+        if self.unit == "pixel":
+            return 1.0, 1.0
+        if not first.spacing:
+            raise DprimeError(
+                f"Lengths in mm need the pixel size, which {first.stacks[0].name} does not state. Give it."
+            )
+        if (self.disc or self.size) and not math.isclose(*first.spacing, rel_tol=1e-3):
+            raise DprimeError(f"The pixels are {in_mm(first.spacing)}, so give a disc and a size in pixels.")
+        return first.spacing
+
+    def in_pixels(self, first: ImageVersion) -> "Region":
+        height, width = self.pixel_in_unit(first)
+        return self.replace(
+            centres=[(row / height, column / width) for row, column in self.centres],
+            size=self.size and round(self.size / width),
+            disc=self.disc and self.disc / width,
+            unit="pixel",
+        )
+
 
 class Window:
     """A region, as cut from one version. An image has one cut for each centre, or one at a place of its own."""
 
     def __init__(self, region: Region, version: ImageVersion, first: ImageVersion) -> None:
         self.version, zoom = version, version.zoom(first)
+        unit, region = region.pixel_in_unit(first), region.in_pixels(first)
+        self.region = region
         self.has_places = version.places is not None and not region.centres
-        self.corners, view = _layout(region, version, zoom)  # (images, cuts, 2): each cut's top row and left column
+        self.corners, view = _layout(region, version, zoom, unit)  # (images, cuts, 2): top rows and left columns
         self.cuts = self.corners.shape[1]
         if math.prod(view.shape) > LARGEST_REGION:
             raise DprimeError(f"A region of {view.shape} is over the limit of 1024 x 1024. Give its centre and size.")
@@ -43,7 +66,9 @@ class Window:
                 raise DprimeError(f"A disc of diameter {region.disc:g} does not fit in the region. Both are in pixels.")
             view = replace(view, signal=(region.contrast or 1) * _disc(view, region.disc))
         elif region.signal:
-            corners, original = _layout(region, first, 1.0)
+            corners, original = _layout(
+                region, version if version.has_twins and version.shape == first.shape else first, 1.0, unit
+            )
             whole = original.shape if self.has_places else first.shape
             signal = _signal_image(region.signal, whole, corners[0], original.shape)
             if version.shape != first.shape:
@@ -93,14 +118,16 @@ class Window:
         return None
 
 
-def _layout(region: Region, version: ImageVersion, zoom: float) -> tuple[NDArray[np.intp], View]:
+def _layout(
+    region: Region, version: ImageVersion, zoom: float, unit: tuple[float, float]
+) -> tuple[NDArray[np.intp], View]:
     """Each cut's top left pixel in each image, and the view of a cut."""
     if region.centres:
         given = np.array([region.centres], np.float64)
     elif version.places is None:
         given = np.array([[[round(side / zoom) // 2 for side in version.shape]]], np.float64)
     elif region.size:
-        given = version.all_places()[:, None]
+        given = version.all_places() / unit
     else:
         raise DprimeError("A place for each image needs a size: the side of the region about it.")
     centres = (given + 0.5) * zoom - 0.5
@@ -108,6 +135,9 @@ def _layout(region: Region, version: ImageVersion, zoom: float) -> tuple[NDArray
     if region.size:
         size = max(2, round(region.size * zoom))
         shape, corners = (size, size), np.floor(centres.clip(-1e9, 1e9) + 0.5).astype(np.intp) - size // 2
+        if zoom != 1:  # rounding to other pixels must not push out a region that touches the edge
+            inside = corners.clip(0, np.subtract(version.shape, size).clip(0))
+            corners = np.where(np.abs(inside - corners) <= math.ceil(zoom / 2), inside, corners)
     leaves = (centres < 0) | (centres >= version.shape) | (corners < 0) | (corners + shape > version.shape)
     for row, column in centres[leaves.any(-1)][:1]:
         raise DprimeError(

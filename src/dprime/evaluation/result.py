@@ -1,12 +1,15 @@
 """What `evaluate` finds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dprime.core.observer import Observer
+from dprime.evaluation.labels import Label
 from dprime.evaluation.regions import Window
 from dprime.evaluation.survey import Survey
+from dprime.statistics.roc import Roc
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,24 +21,47 @@ Row = dict[str, Any]
 class Evaluation:
     detection: list[Row] = field(default_factory=list)  # rows of detection.csv
     comparisons: list[Row] = field(default_factory=list)  # rows of comparisons.csv
+    doses: list[Row] = field(default_factory=list)  # rows of dose.csv, if the versions have several doses
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each version: label, case, and each observer's
     signal: str = ""  # which signal was looked for, and where
     notes: list[str] = field(default_factory=list)  # what must be known to read the numbers rightly
     methods: str = ""
     observers: dict[str, dict[str, Observer]] = field(default_factory=dict, repr=False)  # as each version used them
     surveyed: dict[str, tuple[Window, Survey]] = field(default_factory=dict, repr=False)  # of each version
+    curves: dict[tuple[Label, str], Roc] = field(default_factory=dict, repr=False)  # of each version and observer
 
-    def plot(self, path: Path | str | None = None) -> "Figure":
+    @classmethod
+    def of_regions(cls, results: Mapping[str, "Evaluation"]) -> "Evaluation":
+        """All in one. Its rows gain a `region`, and its versions are called `region: version`."""
+        whole = cls(signal="; ".join(f"{region}: {each.signal}" for region, each in results.items()))
+        for region, result in results.items():
+            whole.detection += [{"region": region} | row for row in result.detection]
+            whole.comparisons += [{"region": region} | row for row in result.comparisons]
+            for key in ("scores", "observers", "surveyed"):
+                getattr(whole, key).update({f"{region}: {name}": each for name, each in getattr(result, key).items()})
+            for note in result.notes:
+                is_shared = all(note in other.notes for other in results.values())
+                whole.notes.append(note if is_shared else f"Region {region}, {note}")
+        whole.notes = list(dict.fromkeys(whole.notes))
+        return whole
+
+    def plot(self, path: Path | str | None = None, *, regions: bool = False) -> "Figure":
         """A figure, which is saved at `path`. Of image sets, it has each version's d′ with its interval.
 
         Of absent and present images, it has each version's region, the signal's outline and the mean difference.
+        With several doses, it has d′ against the dose instead, unless the `regions` are asked for.
         """
         from dprime.core.figure_style import check_picture_name
         from dprime.evaluation.plots import plot_dprimes, plot_regions
 
         if path:
             check_picture_name(Path(path))
-        figure = plot_regions(self.surveyed) if self.surveyed else plot_dprimes(self.detection, self.comparisons)
+        if len({row.get("dose") for row in self.detection}) > 1 and not regions:
+            from dprime.evaluation.curve_plots import plot_curves
+
+            figure = plot_curves(self.detection, "dose", "region")
+        else:
+            figure = plot_regions(self.surveyed) if self.surveyed else plot_dprimes(self.detection, self.comparisons)
         if path:
             figure.savefig(path, dpi=160, bbox_inches="tight")
         return figure

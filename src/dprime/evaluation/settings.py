@@ -22,7 +22,12 @@ class Scale(Section):
 
 class VersionFiles(Scale):
     absent: StackFile
-    present: StackFile
+    present: StackFile | None = None
+    """If null, the signal is [inserted](ct-and-mri.md#lesion-free-images-alone) into the absent images."""
+    dose: Positive | None = None
+    """In any unit, the same for all versions. Those of one dose are compared."""
+    name: Name | None = None
+    """What it shares with its other doses, such as `fbp`. If null, its key."""
     cases: FilePath | None = None
     """A table with a row for each image, in order within each class: its `label`, and its `case` or its place."""
     columns: dict[str, str] = Field(default_factory=dict)
@@ -35,10 +40,12 @@ class Place(Section):
     centres: list[tuple[Real, Real]] = Field(default_factory=list, max_length=1000)
     """Row and column, from 0, of each place that holds the signal in every present image. If each image has it
     elsewhere, give the places in `cases` instead. By default, the image's centre."""
-    size: Annotated[Whole, Field(ge=2, le=1024)] | None = None
+    size: Annotated[Positive, Field(le=1024)] | None = None
     """The region's side, in pixels of the first version. By default, the whole image."""
-    disc: Annotated[Positive, Field(ge=0.5)] | None = None
+    disc: Positive | None = None
     """The known signal is a disc of this diameter, in the same pixels."""
+    unit: Literal["pixel", "mm"] = "pixel"
+    """Of those three, and of the places in `cases`. Places in mm count from the middle of the first pixel."""
     contrast: NotZero | None = None
     """The disc's grey level over its background's: negative for a dark one."""
     learn_signal: bool = False
@@ -46,6 +53,10 @@ class Place(Section):
 
     @model_validator(mode="after")
     def _check_place(self) -> Self:
+        if self.unit == "pixel" and self.size and (self.size < 2 or self.size % 1):
+            raise ValueError(f"size must be a whole number of pixels, 2 or more, not {self.size:g}")
+        if self.unit == "pixel" and self.disc and self.disc < 0.5:
+            raise ValueError(f"disc must be 0.5 pixels or more, not {self.disc:.3g}")
         if len(self.centres) > 1 and not self.size:
             raise ValueError("several centres need a size")
         if self.contrast and not self.disc:
@@ -68,8 +79,12 @@ class ImagesTask(Component):
     kind: Literal["images"] = "images"
     versions: dict[Name, VersionFiles] = Field(min_length=1)
     regions: dict[RegionName, RegionSettings] = Field(default={"whole": RegionSettings()}, min_length=1)
+    truth: StackFile | None = None
+    """A noise-free image of a phantom. Its inserts become the regions, with the `size` and `unit` of the one given."""
+    mask: StackFile | None = None
+    """Where an inserted signal may lie: its pixels that are not 0. One image for all, or one for each."""
     paired: bool = False
-    """The versions show the same cases, in the same order."""
+    """The versions of one dose show the same cases, in the same order."""
     reference: Name | None = None
     """The version against which MSE, PSNR and SSIM are measured. It may have one noise-free image a class."""
     data_range: Positive | None = None
@@ -84,8 +99,9 @@ class ImagesTask(Component):
         return self
 
     def file_hashes(self) -> list[str]:
-        stacks = [stack for each in self.versions.values() for stack in (each.absent, each.present)]
+        stacks = [stack for each in self.versions.values() for stack in (each.absent, each.present) if stack]
         stacks += [each.signal for each in self.regions.values() if each.signal]
+        stacks += [each for each in (self.truth, self.mask) if each]
         tables: list[Path] = [each.cases for each in self.versions.values() if each.cases]
         return [stamp([*(file for stack in stacks for file in stack.files()), *tables])]
 

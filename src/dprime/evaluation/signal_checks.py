@@ -1,6 +1,7 @@
 """Check that the classes differ as the user has said: by the signal, at its place, and by nothing else."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,16 +52,21 @@ def level_difference(window: Window, found: Survey, cases: Cases) -> float:
     return difference
 
 
-def differences_elsewhere(window: Window, found: Survey, cases: Cases, like: str | None) -> list[str]:
+def differences_elsewhere(
+    window: Window, found: Survey, cases: Cases, like: str | None, others: Sequence[Window]
+) -> list[str]:
     """A note on the place, away from the signal, where the classes differ most, if they clearly differ there.
 
-    `like` names a version that it is compared with, and that has passed this check.
+    `like` names a version that it is compared with, and that has passed this check. `others` are the regions of other
+    signals.
     """
     view, sd = window.view, signal_sd(window.view)
     difference, evidence = _difference_map(found, cases, sd)
     expected = _where_expected(window, sd)
     neighbours = [np.roll(np.abs(difference), step, axis) for step in (-1, 1) for axis in (0, 1)]
     is_peak = (np.abs(difference) >= np.max(neighbours, 0)) & (evidence > 1) & ~expected
+    for other in others:
+        is_peak &= ~_where_expected(other, signal_sd(other.view))
     # With many cases even the ringing about the signal is clear, so a peak must also be of a size to matter.
     is_peak &= np.abs(difference) > 0.25 * np.abs(difference[expected]).max(initial=0)
     if not is_peak.any():

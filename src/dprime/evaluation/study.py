@@ -10,13 +10,12 @@ from dprime.core.observer import Observer
 from dprime.evaluation.cases import Cases
 from dprime.evaluation.observe import ChannelReader, Observed, Reader, reader_of
 from dprime.evaluation.observer_names import named_observers
-from dprime.evaluation.pairs import check_counts, check_pairs
 from dprime.evaluation.recommended import leading, recommended_for
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.signal_checks import check_scores, check_signal_image, differences_elsewhere, level_difference
 from dprime.evaluation.survey import Survey, survey
-from dprime.evaluation.versions import ImageVersion, check_levels, in_mm, share_geometry
+from dprime.evaluation.versions import ImageVersion, check_levels, in_mm
 from dprime.observers.channelised import LaguerreGaussCHO
 from dprime.statistics.summary import corrected_level, judged, performance
 
@@ -31,29 +30,34 @@ def evaluate_region(
     paired: bool,
     margin: float,
     seed: int,
-    regions: int = 1,
+    others: Sequence[Region] = (),
 ) -> Evaluation:
-    """Without `observers`, the recommended one reads, and NPW too if the signal is known. A study has `regions`."""
-    first = versions[0]
-    if paired:
-        check_counts(versions)
-    share_geometry(versions)
+    """Without `observers`, the recommended one reads, and NPW too if the signal is known.
+
+    `others` are the study's other regions, whose signals the same images may show.
+    """
+    first, labels = versions[0], [version.label for version in versions]
     windows = [Window(region, version, first) for version in versions]
     recommended = recommended_for(windows[0])
     defaults = [recommended] if windows[0].view.signal is None else [recommended, "npw"]
     observers = observers or named_observers(defaults, in_search=False)
-    lead, level = leading(observers, recommended), corrected_level(regions * len(observers) * (len(versions) - 1))
+    compared = sum(label.reference(labels) is not None for label in labels)
+    lead, level = leading(observers, recommended), corrected_level((1 + len(others)) * len(observers) * compared)
     readers = [[reader_of(*each, window, region.learn_signal) for each in observers.items()] for window in windows]
     surveyed = _survey_all(windows, readers)
-    if region.signal:
+    is_checked = not first.has_twins  # a signal that was inserted is known to be as it was said to be
+    if region.signal and is_checked:
         check_signal_image(*surveyed[0], region.signal.name)
-    if paired:
-        check_pairs(versions)
-    all_cases = [Cases.of(surveyed, seed)] * len(versions) if paired else [Cases.of([each], seed) for each in surveyed]
+    families = [version.label.dose if paired else id(version.source or version) for version in versions]
+    cases_of = {
+        family: Cases.of([each for each, its in zip(surveyed, families, strict=True) if its == family], seed)
+        for family in dict.fromkeys(families)
+    }
+    all_cases = [cases_of[family] for family in families]
     notes = [[*_notes_on(window), *cases.notes] for window, cases in zip(windows, all_cases, strict=True)]
 
     for (window, found), cases, its in zip(surveyed, all_cases, notes, strict=True):
-        if difference := level_difference(window, found, cases):
+        if is_checked and (difference := level_difference(window, found, cases)):
             its.append(
                 f"The present images are {abs(difference):.3g} grey levels "
                 f"{'brighter' if difference > 0 else 'darker'} than the absent ones away from the signal too. That is "
@@ -64,12 +68,16 @@ def evaluate_region(
     if windows[0].removes_level:
         surveyed = _survey_all(windows, readers)
 
-    result = Evaluation(signal=_signal_used(region, windows[0]))
-    curves, is_first_in_place = {}, False
+    result = Evaluation(signal=_signal_used(windows[0]))
+    is_first_in_place = False
     about: dict[str, dict[str, None]] = defaultdict(dict)  # the versions that each note is on, in order
     for index, ((window, found), cases) in enumerate(zip(surveyed, all_cases, strict=True)):
         name, pixel = window.version.name, window.view.spacing and window.view.spacing[1]
-        elsewhere = differences_elsewhere(window, found, cases, first.name if is_first_in_place else None)
+        label, like = labels[index], first.name if is_first_in_place else None
+        elsewhere = []
+        if is_checked:
+            also = [Window(other, window.version, first) for other in others]
+            elsewhere = differences_elsewhere(window, found, cases, like, also)
         is_first_in_place |= index == 0 and not elsewhere
         notes[index] += elsewhere
         result.observers[name] = {reader.name: reader.observer for reader in readers[index]}
@@ -77,11 +85,11 @@ def evaluate_region(
         result.scores[name] = {"label": cases.labels, "case": cases.clusters}
         for reader in readers[index]:
             observed = reader.observe(found.outputs.pop(reader.name, None), cases, seed)
-            if reader is readers[index][0]:
+            if is_checked and reader is readers[index][0]:
                 notes[index] += check_scores(window, observed.scores)
-            roc = curves[name, reader.name] = observed.roc
+            roc = result.curves[label, reader.name] = observed.roc
             result.scores[name][reader.name] = observed.scores
-            row = {"images": name, "observer": reader.name} | performance(roc)
+            row = {"images": label.name, "observer": reader.name} | label.cells | performance(roc)
             row |= {"learned": True, "saturated": roc.saturated, "recommended": reader.name == lead}
             row["trained_weights"] = observed.trained
             if isinstance(reader.observer, LaguerreGaussCHO):
@@ -92,10 +100,12 @@ def evaluate_region(
             result.detection.append(row | {"note": " ".join([*window.version.notes, *its])})
             for note in its:
                 about[note][name] = None
-            if index:
-                against = judged(roc, curves[first.name, reader.name], margin, paired=paired, level=level)
-                names = {"observer": reader.name, "first": name, "second": first.name}
-                result.comparisons.append(names | against | {"learned": True, "recommended": reader.name == lead})
+    for (label, observer), roc in result.curves.items():
+        if other := label.reference(labels):
+            is_paired = families[labels.index(label)] == families[labels.index(other)]
+            against = judged(roc, result.curves[other, observer], margin, paired=is_paired, level=level)
+            names = {"observer": observer, "first": label.name, "second": other.name} | label.cells
+            result.comparisons.append(names | against | {"learned": True, "recommended": observer == lead})
     result.notes = list(dict.fromkeys(note for version in versions for note in version.notes))
     result.notes += [f"{', '.join(names)}: {note}" if len(versions) > 1 else note for note, names in about.items()]
     return result
@@ -110,22 +120,24 @@ def _survey_all(windows: Sequence[Window], readers: Sequence[Sequence[Reader]]) 
     return surveyed
 
 
-def _signal_used(region: Region, window: Window) -> str:
-    view, centres = window.view, window.centres
-    if view.signal is None or region.learn_signal:
+def _signal_used(window: Window) -> str:
+    region, view, centres, is_inserted = window.region, window.view, window.centres, window.version.has_twins
+    if view.signal is None or (region.learn_signal and not is_inserted):
         what = "the classes' mean difference, learned from the training cases"
     else:
         sign = "bright" if view.signal.flat[np.abs(view.signal).argmax()] > 0 else "dark"
         what = (
-            f"a {sign} disc of diameter {region.disc:g} pixels"
+            f"a {sign} disc of diameter {region.disc:.4g} pixels"
             if region.disc
             else f"the image {region.signal and region.signal.name}"
         )
         if region.disc and view.spacing and view.spacing[0] == view.spacing[1]:
             what += f" ({region.disc * view.spacing[0]:.3g} mm)"
+        if is_inserted:
+            what += f" with a contrast of {region.contrast:g}, inserted" if region.disc else ", inserted"
     where = " and ".join(f"row {row:.5g}, column {column:.5g}" for row, column in centres[:MOST_LISTED].round(1))
     if window.has_places:
-        where = "each image's own place"
+        where = "each image's own places" if window.cuts > 1 else "each image's own place"
     elif len(centres) > MOST_LISTED:
         where += f" and {len(centres) - MOST_LISTED} more places"
     return f"{what}, about {where}, in a region of {view.shape[0]} x {view.shape[1]} pixels"
@@ -161,4 +173,4 @@ def _notes_on_observer(reader: Reader, observed: Observed, regions: int) -> Iter
     if observed.roc.auc_high < 0.5:
         yield f"{reader.name} is under chance. If the signal is darker than its background, give a negative --contrast."
     elif observed.roc.auc_low <= 0.5:
-        yield f"{reader.name} is at chance, as far as these cases can show. Check the signal and its place with --plot."
+        yield f"{reader.name} is at chance, as far as these cases can show. Check the signal with --plot-regions."

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dprime.core.chunks import Split
+from dprime.errors import DprimeError
 from dprime.evaluation.regions import Region, Window
 from dprime.evaluation.settings import ImagesTask
 from dprime.evaluation.versions import ImageVersion, Level, share_geometry
@@ -28,6 +29,8 @@ class FileSource(Source):
     @classmethod
     def of_study(cls, task: ImagesTask, region: str, images: str, first: str, evaluated: Path) -> "FileSource":
         reference, version = (ImageVersion.open(name, task.versions[name]) for name in (first, images))
+        if version.has_twins:
+            raise DprimeError("Readers need present images that are other cases than the absent ones.")
         share_geometry([reference, version])
         scores = scores_file(evaluated, region, images)
         groups = np.loadtxt(scores, int, delimiter=",", skiprows=1, usecols=1).tolist()

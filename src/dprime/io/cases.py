@@ -23,12 +23,19 @@ class CaseTable:
     notes: list[str]
 
 
-def read_cases(path: Path, told: Columns | None = None, *, with_places: bool = True) -> CaseTable:
-    with opened_table(path, ["label"], told) as table:
+def read_cases(
+    path: Path, told: Columns | None = None, *, with_places: bool = True, lesion_free: bool = False
+) -> CaseTable:
+    """`lesion_free` images need no label, and each stands in both classes."""
+    with opened_table(path, [] if lesion_free else ["label"], told) as table:
         row, column = (table.find(role) if with_places else None for role in ("row", "column"))
-        labels = table.labels(table.require("label"))
-        classes = [labels == 0, labels == 1]
         patient, case = table.find("patient"), table.find("case")
+        if lesion_free:
+            given = [each for each in (patient, case, row) if each is not None]
+            classes = [np.ones(len(given[0]) if given else 0, bool)] * 2
+        else:
+            labels = table.labels(table.require("label"))
+            classes = [labels == 0, labels == 1]
         ids = places = None
         if (units := cluster_column(patient, case)) is not None:
             identities(units)  # refuses a missing one

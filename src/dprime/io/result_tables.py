@@ -11,6 +11,8 @@ TABLES = (
     "detection",
     "fidelity",
     "comparisons",
+    "dose",
+    "acceleration",
     "tradeoffs",
     "false_alarms",
     "notes",

@@ -4,6 +4,8 @@ from dprime.core.component import Kinds
 from dprime.core.task import Background, Signal
 from dprime.objects.breast_slices import BreastSlices, VolumeSlices
 from dprime.objects.calcifications import CalcificationSignal
+from dprime.objects.ellipses import RandomEllipses
+from dprime.objects.low_contrast import Insert, LowContrastPhantom
 from dprime.objects.lumpy import ClusteredLumpy
 from dprime.objects.power_law import PowerLaw
 from dprime.objects.rayleigh import RayleighSignal
@@ -13,6 +15,14 @@ from dprime.objects.user_images import ImageBackground
 from dprime.objects.user_slices import UserSlices
 
 BACKGROUNDS = Kinds[Background](
-    ClusteredLumpy, PowerLaw, BreastSlices, VolumeSlices, UserSlices, ImageBackground, PythonBackground
+    ClusteredLumpy,
+    PowerLaw,
+    LowContrastPhantom,
+    RandomEllipses,
+    BreastSlices,
+    VolumeSlices,
+    UserSlices,
+    ImageBackground,
+    PythonBackground,
 )
-SIGNALS = Kinds[Signal](Disc, Gaussian, RayleighSignal, CalcificationSignal, PythonSignal)
+SIGNALS = Kinds[Signal](Disc, Gaussian, Insert, RayleighSignal, CalcificationSignal, PythonSignal)

@@ -73,6 +73,11 @@ class NPWE(Matched, EyeFilter):
             return f"the {self.describe_eye()}, at {self.mm_per_degree:g} mm a degree"
         return f"the {self.describe_eye()}, at {self.pixels_per_degree or PIXELS_PER_DEGREE:g} pixels a degree"
 
+    def on_pixels(self, pixel: float | None) -> Self:
+        if not pixel or self.pixels_per_degree or self.record:
+            return self
+        return self.replace(pixels_per_degree=round(self.mm_per_degree / pixel, 2))
+
     def for_view(self, view: View) -> Self:
         return self.replace(in_mm=bool(view.spacing))
 

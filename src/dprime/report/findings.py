@@ -7,6 +7,7 @@ from statistics import fmean
 
 from dprime.core.words import counted, name_of
 from dprime.io.result_tables import grouped, read_table
+from dprime.report.dose_findings import dose_findings
 from dprime.report.region_findings import recommended_first, region_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
 
@@ -22,8 +23,8 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
     found = defaultdict(list)
     for (study, images, reference), rows in comparisons.items():
         is_detailed = rows[0].get("detection_weight") or rows[0].get("shift")
-        if reference == "lr" and images not in ("hr", "lr_wide") and not is_detailed and not rows[0].get("region"):
-            before, after = fidelity[study, "lr"], fidelity[study, images]
+        if reference != "hr" and images not in ("hr", "lr_wide") and not is_detailed and not rows[0].get("region"):
+            before, after = fidelity[study, reference], fidelity[study, images]
             changes = [
                 f"{name} from {_mean(before, key):.{digits}f} to {_mean(after, key):.{digits}f}{unit}"
                 for name, key, digits, unit in (
@@ -38,7 +39,7 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
                     [*_detection(rows), *notes_on(tables, study, images)],
                 )
             )
-    for study, finding in (*weights_and_shifts(tables), *region_findings(tables)):
+    for study, finding in (*weights_and_shifts(tables), *region_findings(tables), *dose_findings(tables)):
         found[study].append(finding)
     for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
         found[study].append(_search(rows))
@@ -78,7 +79,8 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
         differences = [float(row["difference"]) for row in rows]
         span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
-        text = f"{who}: AUC changes by {span} from LR; {tally} of {counted(len(rows), 'condition')}"
+        reference = name_of(rows[0]["second"])
+        text = f"{who}: AUC changes by {span} from {reference}; {tally} of {counted(len(rows), 'condition')}"
         unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
         text += f" (not learned in {unlearned})." if unlearned else "."
         needed = max(int(row.get("cases_needed") or 0) for row in rows)

@@ -30,14 +30,17 @@ def recommended_first(rows: list[Row]) -> list[Row]:
 
 def _detection(detection: list[Row], comparisons: list[Row]) -> Iterator[Finding]:
     aucs = {
-        (row["region"], row["images"], row["observer"]): "{:.3f} ({:.3f} to {:.3f})".format(
+        (_where(row), row["images"], row["observer"]): "{:.3f} ({:.3f} to {:.3f})".format(
             *(float(row[key]) for key in ("auc", "auc_low", "auc_high"))
         )
         for row in detection
     }
     if not comparisons:
         yield "Detection.", [f"{name_of(name)} in {region}: AUC {auc}." for (region, _, name), auc in aucs.items()]
-    for (region, first, second), rows in grouped(recommended_first(comparisons), "region", "first", "second").items():
+    for (*_, first, second), rows in grouped(
+        recommended_first(comparisons), "region", "dose", "first", "second"
+    ).items():
+        region = _where(rows[0])
         sentences = [
             f"{name_of(row['observer'])}{' (recommended)' if row.get('recommended') == 'True' else ''}: "
             f"AUC {aucs[region, first, row['observer']]} against "
@@ -48,5 +51,13 @@ def _detection(detection: list[Row], comparisons: list[Row]) -> Iterator[Finding
         yield f"Region {region}: {name_of(first)} against {name_of(second)}, {kind}.", sentences
 
 
+def _where(row: Row) -> str:
+    return row["region"] + _at_dose(row)
+
+
+def _at_dose(row: Row) -> str:
+    return f" at dose {row['dose']}" if row.get("dose") else ""
+
+
 def _fidelity(row: Row) -> str:
-    return f"{name_of(row['images'])}: PSNR {float(row['psnr']):.2f} dB, SSIM {float(row['ssim']):.4f}."
+    return f"{name_of(row['images'])}{_at_dose(row)}: PSNR {float(row['psnr']):.2f} dB, SSIM {float(row['ssim']):.4f}."

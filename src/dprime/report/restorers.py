@@ -8,11 +8,13 @@ from dprime.io.result_tables import grouped, read_table
 
 Row = dict[str, str]
 Finding = tuple[str, tuple[str, list[str]]]  # a study, and a headline with its sentences
+MOST_NOTES = 6
 
 
 def notes_on(tables: Path, study: str, images: str) -> list[str]:
     rows = (row for row in read_table(tables, "notes") if (row["study"], row.get("images")) == (study, images))
-    return list(dict.fromkeys(row["note"] for row in rows))
+    notes = list(dict.fromkeys(row["note"] for row in rows))
+    return notes if len(notes) <= MOST_NOTES else [*notes[:MOST_NOTES], "The table of notes has more."]
 
 
 def weights_and_shifts(tables: Path) -> Iterator[Finding]:

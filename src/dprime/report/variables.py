@@ -3,6 +3,9 @@
 VARIABLES = {
     "signal_length": "tasks.{task}.signal.length",
     "signal": "tasks.{task}.signal",
+    "dose": "tasks.{task}.degradation.dose",
+    "insert": "tasks.{task}.signal.diameter",
+    "acceleration": "tasks.{task}.degradation.acceleration",
     "layers": "restorers.srcnn.layers",
     "blocks": "observers.resnet.blocks",
     "training_images": "observers.resnet.training.images",

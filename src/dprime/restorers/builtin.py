@@ -1,13 +1,15 @@
 """The restorers that come with dprime. Each names the network that does its work."""
 
-from typing import TYPE_CHECKING, Literal, Self
+import math
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field
 
 from dprime.core.restorer import Restorer
-from dprime.core.settings import Whole
+from dprime.core.settings import Positive, Whole
 from dprime.core.system import System
 from dprime.core.words import name_of
+from dprime.errors import DprimeError
 from dprime.restorers.settings import DetectionStage, GANTraining, RestorerTraining
 from dprime.training.settings import Blocks, Filters, Kernel, Network
 
@@ -53,6 +55,61 @@ class Wiener(Restorer):
         from dprime.restorers.classical import WienerFilter
 
         return WienerFilter(kernel=self.kernel)
+
+
+class GaussianSmoothing(Restorer):
+    """A Gaussian filter: the baseline that any denoiser must beat."""
+
+    kind: Literal["gaussian"] = "gaussian"
+    sd: Annotated[Positive, Field(ge=0.1, le=16)] | None = None
+    """In pixels. If null, the one of up to 2.8 that gives the least MSE on training images."""
+
+    def describe(self) -> str:
+        return f"a Gaussian filter of SD {self.sd:g} pixels" if self.sd else "the Gaussian filter with the least MSE"
+
+    def receptive_field(self, system: System | None = None) -> int:
+        return math.ceil(4 * self.sd) if self.sd else 10
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.classical import GaussianFilter
+
+        return GaussianFilter(sd=self.sd, radius=self.receptive_field())
+
+
+class Sense(Restorer):
+    """SENSE from an MRI's k-space, with the true sensitivities of its coils and its `regularisation`."""
+
+    kind: Literal["sense"] = "sense"
+
+    def describe(self) -> str:
+        return "SENSE"
+
+    def for_system(self, system: System) -> Self:
+        if system.kind != "mri":
+            raise DprimeError(f"The restorer sense is for the system mri, not {system.kind}.")
+        return self
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.classical import SenseReconstruction
+
+        return SenseReconstruction()
+
+
+class UNetRestorer(Restorer, Network):
+    kind: Literal["unet"] = "unet"
+    levels: Whole = Field(default=2, ge=1, le=6)
+    """How many times it halves the image."""
+    filters: Filters = 16
+    """At full size. Each level has twice as many as the one before."""
+    training: RestorerTraining = RestorerTraining()
+
+    def describe(self) -> str:
+        return f"a U-Net of {self.levels:g} levels and {self.filters:g} filters, {self.training.describe()}"
+
+    def network(self) -> "RestorerNetwork":
+        from dprime.restorers.unet import UNet
+
+        return UNet(levels=self.levels, filters=self.filters, mixed_precision=bool(self.mixed_precision))
 
 
 class SRCNNRestorer(Restorer, Network):

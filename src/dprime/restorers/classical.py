@@ -1,17 +1,21 @@
-"""The baselines that a network should beat: bicubic interpolation, and the Wiener filter."""
+"""The baselines that a network should beat: interpolation, linear filters, and SENSE."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from dprime.core.blur import gaussian_blur
 from dprime.core.devices import full_precision
 from dprime.core.geometry import trim
 from dprime.core.sampling import aligned_span, bicubic
-from dprime.restorers.network import RestorerNetwork
+from dprime.core.system import without_channels
+from dprime.restorers.network import Reconstructor, RestorerNetwork
 from dprime.training.batches import Batch
 
+GAUSSIAN_SDS = [0.25 * 2 ** (step / 4) for step in range(15)]  # from 0.25 to 2.8 pixels
 WIENER_SAMPLES = 200_000
 WIENER_STRIDE = 7  # shares no factor with a usual downsampling, so that every phase of its grid is seen
 
@@ -64,3 +68,34 @@ class WienerFilter(RestorerNetwork):
     def forward(self, images: Tensor) -> Tensor:
         with full_precision():
             return F.conv2d((images - self.levels[0])[:, None], self.taps[None, None])[:, 0] + self.levels[1]
+
+
+class GaussianFilter(RestorerNetwork):
+    """Without an `sd`, it takes the one that gives the least MSE on training pairs."""
+
+    sd: Tensor
+
+    def __init__(self, *, sd: float | None, radius: int) -> None:
+        super().__init__()
+        self.receptive_field, self.is_fitted = radius, sd is None
+        self.register_buffer("sd", torch.tensor(sd or 1.0))
+
+    def calibrate(self, pairs: Iterator[Batch]) -> None:
+        if self.is_fitted:
+            lr, hr = next(pairs)
+            self.sd.fill_(min(GAUSSIAN_SDS, key=lambda sd: float(F.mse_loss(self._smoothed(lr, sd), hr))))
+
+    def review(self, pairs: Batch) -> dict[str, Any]:
+        note = f"Its SD is {float(self.sd):.2g} pixels, which gave the least MSE on training images."
+        return {"notes": [note]} if self.is_fitted else {}
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self._smoothed(images, float(self.sd))
+
+    def _smoothed(self, images: Tensor, sd: float) -> Tensor:
+        return trim(gaussian_blur(images, sd=sd, radius=self.receptive_field), self.receptive_field)
+
+
+class SenseReconstruction(Reconstructor):
+    def forward(self, measurement: Tensor) -> Tensor:
+        return without_channels(self.physics(measurement).A_dagger(measurement)).abs()

@@ -27,8 +27,11 @@ def check_output(restored: Tensor, given: Tensor, allow: Sequence[str]) -> list[
 
 
 @torch.no_grad()
-def check_repeatable(restorer: Callable[[Tensor], Tensor], given: Tensor) -> None:
-    """Refuse a model whose output for an image is not always the same. Its AUC would depend on how it was batched."""
+def check_repeatable(restorer: Callable[[Tensor], Tensor], given: Tensor, harmless: float = 0.0) -> None:
+    """Refuse a model whose output for an image is not always the same. Its AUC would depend on how it was batched.
+
+    A change of up to `harmless` grey levels passes, as an iterative solver's tolerance makes it.
+    """
     image, others = given[:1], given[1:4]
     # As unlike the first companions as images can be that are still within the same grey levels.
     unlike = (others.flip(1) - others.mean()) / 4 + given.mean() + given.std()
@@ -42,7 +45,9 @@ def check_repeatable(restorer: Callable[[Tensor], Tensor], given: Tensor) -> Non
     # Another size of batch may take another algorithm, which rounds otherwise.
     later["with the size of its batch, or its place there"] = restorer(torch.cat([others[:1], image]))[-1]
     for how, output in later.items():
-        if (change := float((output - first[0]).abs().max())) > tolerances.get(how, 0.02 * float(given.std())):
+        if (change := float((output - first[0]).abs().max())) > max(
+            harmless, tolerances.get(how, 0.02 * float(given.std()))
+        ):
             raise DprimeError(
                 f"Its output for one image changes {how}, by up to {change:.2g} grey levels. That is how batch "
                 "normalisation and dropout act in training mode: call .eval() before you export or wrap it. Seed a "

@@ -12,9 +12,8 @@ from dprime.restorers.network import RestorerNetwork
 
 @torch.no_grad()
 def apply_restorer(restorer: RestorerNetwork, images: Tensor) -> Tensor:
-    """Restore all but the outer `restorer.receptive_field` pixels of images with any leading axes."""
-    restored = in_batches(restorer, images.flatten(0, -3))
-    return restored.unflatten(0, images.shape[:-2])
+    """Restore all but the outer `restorer.receptive_field` pixels of a batch of what it takes."""
+    return in_batches(restorer, images)
 
 
 def restore(restorer: nn.Module, images: Tensor) -> Tensor:

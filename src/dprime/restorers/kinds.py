@@ -2,9 +2,27 @@
 
 from dprime.core.component import Kinds
 from dprime.core.restorer import Restorer
-from dprime.restorers.builtin import Bicubic, SRCNNRestorer, SRGANRestorer, Wiener
+from dprime.restorers.builtin import (
+    Bicubic,
+    GaussianSmoothing,
+    Sense,
+    SRCNNRestorer,
+    SRGANRestorer,
+    UNetRestorer,
+    Wiener,
+)
 from dprime.restorers.user_restorers import ExportedRestorer, ExternalRestorer, OnnxRestorer, PythonRestorer
 
 RESTORERS = Kinds[Restorer](
-    SRCNNRestorer, SRGANRestorer, Bicubic, Wiener, PythonRestorer, ExportedRestorer, OnnxRestorer, ExternalRestorer
+    SRCNNRestorer,
+    SRGANRestorer,
+    UNetRestorer,
+    Bicubic,
+    Wiener,
+    GaussianSmoothing,
+    Sense,
+    PythonRestorer,
+    ExportedRestorer,
+    OnnxRestorer,
+    ExternalRestorer,
 )

@@ -5,6 +5,7 @@ import os
 import pickle
 import zipfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -45,7 +46,7 @@ def _function_of_images(source: str, named: Any, options: Mapping[str, Any]) -> 
     except TypeError as error:
         if inspect.isclass(named) or not callable(named):
             raise DprimeError(f"{source} cannot be built from the options {dict(options)}: {error}.") from None
-        return lambda images: named(images, **options)  # it still lacks an argument: the images
+        return partial(named, **options)  # it still lacks an argument: the images
     return named(**options)
 
 

@@ -71,8 +71,9 @@ def training_pairs(
 
 def input_noise(source: PairedImages, restorer: RestorerNetwork, objects: Tensor) -> float:
     """The SD of the noise that the imaging system leaves in a restorer's input, from two measurements of `objects`."""
+    takes = "lr" if restorer.takes == "measurement" else restorer.takes
     first, second = (
-        source.system.image(objects, restorer.takes, stream(source.seed, f"noise level/{draw}")) for draw in range(2)
+        source.system.image(objects, takes, stream(source.seed, f"noise level/{draw}")) for draw in range(2)
     )
     return float((first - second).square().mean() / 2) ** 0.5
 

@@ -1,6 +1,7 @@
 """A user's model, called on a device and with a batch size that it accepts."""
 
 import gc
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -33,27 +34,34 @@ class Axis:
         return self.most if self.least == self.most else None
 
 
+def needs_physics(function: Any) -> bool:
+    """Whether it must be called as DeepInverse's reconstructors are: `model(y, physics)`."""
+    try:
+        parameter = inspect.signature(getattr(function, "forward", function)).parameters.get("physics")
+    except (TypeError, ValueError):  # compiled code states no parameters
+        return False
+    return parameter is not None and parameter.default is parameter.empty
+
+
 class Model(nn.Module):
     """A function of a batch of images, whose first axis counts them."""
 
-    def __init__(self, function: Callable[[Tensor], Any], axes: Sequence[Axis] = (Axis(),) * 4) -> None:
+    def __init__(self, function: Callable[..., Any], axes: Sequence[Axis] = (Axis(),) * 4) -> None:
         super().__init__()
-        if len(axes) != 4:
-            raise DprimeError(f"The model's input has {len(axes)} axes. A batch of images with channels has 4.")
         self.function, self.axes = function, axes
         self.most_images = axes[0].most  # in a batch; lowered when a batch fails that a smaller one does not
-        self.needs_cpu = False
+        self.needs_cpu, self.needs_physics = False, needs_physics(function)
         self._device: torch.device | None = None
         turn_off_tf32()  # which the code that made the model may have turned on
 
-    def forward(self, images: Tensor) -> Tensor:
+    def forward(self, images: Tensor, *physics: Any) -> Tensor:
         """A batch that fails is halved, down to the least. If that fails on a GPU too, the CPU is tried."""
         least, first_cause = self.axes[0].least, ""
         largest = max(least, min(len(images), self.most_images or len(images)))
         device, size = CPU if self.needs_cpu else images.device, largest
         while True:
             try:
-                output = self._in_batches(images, device, size)
+                output = self._in_batches(images, physics, device, size)
                 break
             except DprimeError:
                 raise
@@ -79,7 +87,7 @@ class Model(nn.Module):
             logger.warning(f"the model runs on the CPU, since it fails on the GPU ({first_cause})")
         return output
 
-    def _in_batches(self, images: Tensor, device: torch.device, size: int) -> Tensor:
+    def _in_batches(self, images: Tensor, physics: Sequence[Any], device: torch.device, size: int) -> Tensor:
         if device != self._device:
             self._move(device)
             self._device = device
@@ -87,14 +95,15 @@ class Model(nn.Module):
         outputs = []
         for part in images.split(size):
             # A copy, which the model may change. Its first image fills a batch that is too short.
-            filling = part[:1].expand(max(0, self.axes[0].least - len(part)), -1, -1, -1)
+            filling = part[:1].expand(max(0, self.axes[0].least - len(part)), *part.shape[1:])
             given = torch.cat([part, filling]).to(device, weights.dtype)
             try:
-                output = only_output(self.function(given))
+                output = only_output(self.function(given, *physics))
             finally:
                 turn_off_tf32()
             if output.shape[:1] != given.shape[:1]:
                 raise DprimeError(f"From images of {tuple(given.shape)} it gives {tuple(output.shape)}.")
+            output = output.abs() if output.is_complex() else output
             outputs.append(output[: len(part)].to(images, copy=True))  # it may use its output's memory again
         return torch.cat(outputs)
 

@@ -31,8 +31,8 @@ class Declared(Section):
 def _grey_or_colour(channels: int) -> int:
     if channels not in (1, 3):
         raise ValueError(
-            "only the channels of a colour image can all hold the image. For real and imaginary parts, or a map of the "
-            "noise, wrap the model in a function of one channel that fills in the others"
+            "only the channels of a colour image can all hold the image. For real and imaginary parts, set takes to "
+            "complex. For a map of the noise, wrap the model in a function of one channel that fills in the others"
         )
     return channels
 
@@ -44,6 +44,8 @@ def _fraction(value: Any) -> Any:
 
 
 class Wiring(Declared):
+    takes: Literal["image", "complex", "measurement"] | None = None
+    """[What it is given](ct-and-mri.md#your-own-model). If null, the image, unless it has a parameter `physics`."""
     channels: Annotated[Whole, AfterValidator(_grey_or_colour)] = 1
     """1, or 3 for a model of colour images: the image is copied to each, and the output's channels are averaged."""
     layout: Literal["nchw", "nhwc"] = "nchw"
@@ -61,6 +63,8 @@ class Wiring(Declared):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.takes in ("complex", "measurement") and (given := self.image_settings):
+            raise ValueError(f"a model that takes the {self.takes} gets it as it is, so leave out {', '.join(given)}")
         if self.window and not self.range:
             raise ValueError("a window needs the range that it maps to")
         if self.window and self.noise_sd:
@@ -68,6 +72,13 @@ class Wiring(Declared):
         if self.tile and 2 * (self.overlap or 0) >= self.tile:
             raise ValueError("overlap must be under half of the tile")
         return self
+
+    @property
+    def image_settings(self) -> list[str]:
+        """Those in use that apply only to a model of images."""
+        plain = {"scale": 1, "channels": 1, "layout": "nchw"}
+        names = *plain, "range", "window", "noise_sd", "tile", "overlap"
+        return [name for name in names if getattr(self, name) != plain.get(name)]
 
 
 class PythonRestorer(UserCode, Restorer, Wiring):
@@ -85,9 +96,9 @@ class PythonRestorer(UserCode, Restorer, Wiring):
 
     def network(self) -> "RestorerNetwork":
         from dprime.restorers.model_files import from_python
-        from dprime.restorers.wiring import WiredModel
+        from dprime.restorers.reconstruction import wired
 
-        return WiredModel(from_python(self), self)
+        return wired(from_python(self), self)
 
 
 class ModelFile(Restorer, Wiring):
@@ -102,9 +113,9 @@ class ModelFile(Restorer, Wiring):
 
     def network(self) -> "RestorerNetwork":
         from dprime.restorers.model_files import from_export, from_onnx
-        from dprime.restorers.wiring import WiredModel
+        from dprime.restorers.reconstruction import wired
 
-        return WiredModel((from_onnx if self.kind == "onnx" else from_export)(str(self.file)), self)
+        return wired((from_onnx if self.kind == "onnx" else from_export)(str(self.file)), self)
 
 
 class ExportedRestorer(ModelFile):

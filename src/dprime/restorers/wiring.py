@@ -32,6 +32,7 @@ ROUNDING = 4e-6  # of the largest value: what float32 sums differ by when their 
 class WiredModel(RestorerNetwork):
     channels_last = False  # in memory: users' code may view its tensors as if they were contiguous
     is_thread_safe = False  # it may keep something on itself between its layers
+    is_users = True
     window: Tensor
     context: Tensor  # how far an output pixel looks, or -1 if only whole images give the same output
 
@@ -44,6 +45,8 @@ class WiredModel(RestorerNetwork):
         self.local_mean = 0  # the SD, in its input's pixels, of a local mean that goes round the model; 0 for none
         self.register_buffer("window", torch.tensor(wiring.window or (0, 1), dtype=torch.float32))
         self.register_buffer("context", torch.tensor(-1))
+        if len(model.axes) != 4:
+            raise DprimeError(f"The model's input has {len(model.axes)} axes. A batch of images with channels has 4.")
         layout, channels, tile = wiring.layout, wiring.channels, wiring.tile
         axes = dict(zip(layout, model.axes, strict=True))
         if axes["c"].fixed not in (None, channels):

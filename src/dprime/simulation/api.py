@@ -1,5 +1,6 @@
 """`simulate` and `train_restorer`: what a run does, from Python."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import torch
@@ -18,6 +19,7 @@ from dprime.simulation.search_images import SearchImages
 from dprime.simulation.search_simulator import SearchSimulator
 from dprime.simulation.settings import Simulation
 from dprime.simulation.simulator import Simulator
+from dprime.systems.user_system import PythonSystem
 
 TWINS = 500  # pairs, from which linear observers take the mean difference
 
@@ -32,7 +34,7 @@ class _Arguments(Section):
 
 def simulate(
     task: Task,
-    system: System,
+    system: Any,
     *,
     seed: int = 0,
     resolution: Literal["hr", "lr"] = "lr",
@@ -43,6 +45,8 @@ def simulate(
     device: torch.device | str | None = None,
 ) -> ImageSet:
     """A task's images under a system: the degraded ones (`lr`), or the reference (`hr`).
+
+    `system` is a `System`, or one of DeepInverse's physics.
 
     Counts are of images, both classes together. With `twins`, each validation and test case of a known place is shown
     under both classes, which gives a far surer AUC from as many images. Nothing is computed until the images are read.
@@ -55,8 +59,11 @@ def simulate(
     >>> next(lr.batches("test")).images.shape
     torch.Size([500, 32, 32])
     """
+    if hasattr(system, "A_dagger"):
+        system = PythonSystem(source=system)
     if not isinstance(task, Task) or not isinstance(system, System):
         raise DprimeError(f"simulate takes a Task and a System, not {type(task).__name__} and {type(system).__name__}.")
+    task = replace(task, background=task.background.for_system(system.kind))
     sizes = {"training_images": training_images, "validation_images": validation_images, "test_images": test_images}
     checked = _Arguments(seed=seed, resolution=resolution, **sizes)
     counts = {split: getattr(checked, name) for split, name in zip(SPLITS, sizes, strict=True)}
@@ -77,10 +84,10 @@ def simulate(
 def train_restorer(model: Any, lr: ImageSet, **settings: Any) -> RestorerNetwork:
     """Train a model to turn simulated lr images into hr ones, and give it ready for `lr.restored`.
 
-    `model` is `SRCNN()`, `SRGAN()`, or any `torch.nn.Module` of (n, 1, height, width). It is trained in place on MSE,
-    and keeps the weights that were best on validation images. `settings` are those of a restorer's `training`, such
-    as `steps`, `learning_rate` and `patch`, and those of `ImageSet.restored`.
+    `model` is `SRCNN()`, `SRGAN()`, `UNet()`, or any `torch.nn.Module` of (n, 1, height, width). It is trained in
+    place on MSE, and keeps the weights that were best on validation images. `settings` are those of a restorer's
+    `training`, such as `steps`, `learning_rate` and `patch`, and those of `ImageSet.restored`.
     """
     if not isinstance(lr, Simulated):
         raise DprimeError("A restorer is trained on images from `simulate`, which have hr images to aim at.")
-    return for_simulation(model, lr.simulator, settings, train=True)
+    return for_simulation(model, lr.simulator.for_restorers(), settings, train=True)

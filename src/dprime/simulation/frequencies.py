@@ -23,9 +23,9 @@ def frequency_response(images: SimulatedImages, first: ImageBatch) -> Values:
     if first.twins or images.restorer is None or images.restorer.has_twins:
         twins = first.images.unflatten(0, (2, -1)) if first.twins else next(replace(images, twin_count=TWINS).twins())
         if first.twins:  # a held-out signal is drawn for a whole chunk
-            objects = images.simulator.objects("test", 0, twins=True)[:, : twins.shape[1]]
+            objects = images.simulator.objects("test", 0, twins=True).images[:, : twins.shape[1]]
         else:
-            objects = images.simulator.objects("train", 0, twins.shape[1], twins=True)
+            objects = images.simulator.objects("train", 0, twins.shape[1], twins=True).images
         pairs = twins, central(objects, images.size)
         transfer = rings.transfer(*(as_array((pair[1] - pair[0]).double()) * rings.taper for pair in pairs))
     return np.column_stack([rings.frequencies, noise, transfer])

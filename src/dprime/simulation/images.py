@@ -15,7 +15,6 @@ from dprime.core.image_set import ImageBatch, ImageSet, Item, Result
 from dprime.core.system import Resolution
 from dprime.errors import DprimeError
 from dprime.restorers.network import RestorerNetwork
-from dprime.restorers.wiring import WiredModel
 from dprime.simulation.simulator import Simulator
 from dprime.simulation.stored import StoredImages, batch_of
 
@@ -32,7 +31,9 @@ class Simulated(ImageSet, Generic[Source]):
     counts: Mapping[Split, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        system = self.simulator.system
         self.seed, self.repeat, self.device = self.simulator.seed, self.simulator.repeat, self.simulator.device
+        self.restorer, self.pixel = self.restorer and self.restorer.for_system(system), system.pixel_mm
         self.notes = self.restorer.notes if self.restorer else ()
         self.is_simulated = self.is_unlimited = True
         task = self.simulator.task
@@ -41,7 +42,7 @@ class Simulated(ImageSet, Generic[Source]):
 
     @property
     def is_restored_by_user(self) -> bool:
-        return isinstance(self.restorer, WiredModel)
+        return self.restorer is not None and self.restorer.is_users
 
     def count(self, split: Split) -> int:
         return self.counts[split]
@@ -51,7 +52,7 @@ class Simulated(ImageSet, Generic[Source]):
 
         if self.restorer or self.resolution == "hr":
             raise DprimeError("Only lr images are restored, and once. To chain two models, make one function of them.")
-        return replace(self, restorer=for_simulation(model, self.simulator, wiring, train=False))
+        return replace(self, restorer=for_simulation(model, self.simulator.for_restorers(), wiring, train=False))
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         is_thread_safe = self.restorer is None or self.restorer.is_thread_safe
@@ -74,10 +75,10 @@ class SimulatedImages(Simulated[Simulator]):
         as_stored = split != "train" or draw == self.repeat == 0
         if self.store and as_stored and chunk * CHUNK + count <= self.store.cases(split):
             return self.store.batch(split, chunk, count)
-        return self.labelled(self.finished(self.measured(split, chunk, draw=draw)[:, :count]), split, chunk)
+        return self.labelled(self._finished_twins(self.measured(split, chunk, draw=draw)[:, :count]), split, chunk)
 
     def measured(self, split: Split, chunk: int, *, draw: int = 0) -> Tensor:
-        """What `finished` takes: a chunk's whole images before any restorer, as (1 or 2, n, size, size) for twins.
+        """A chunk's whole images, or what its restorer takes, as (1, n, ...) or, with twins, (2, n, ...).
 
         It is always a whole chunk, so that a case is the same in a set of any size.
         """
@@ -87,11 +88,14 @@ class SimulatedImages(Simulated[Simulator]):
 
     @torch.no_grad()
     def finished(self, measured: Tensor, size: int | None = None) -> Tensor:
-        """The pixels that observers see, or the central `size`, after any restorer."""
+        """The pixels that observers see, or the central `size`, of some measured cases after any restorer."""
         size = size or self.size
-        if self.restorer is None or not measured.numel():
-            return central(measured, size)
-        return self.restorer.restore_centre(measured.flatten(0, -3), size).unflatten(0, measured.shape[:-2])
+        if not len(measured):
+            return measured.new_empty(0, size, size)
+        return self.restorer.restore_centre(measured, size) if self.restorer else central(measured, size)
+
+    def _finished_twins(self, measured: Tensor) -> Tensor:
+        return self.finished(measured.flatten(0, 1)).unflatten(0, measured.shape[:2])
 
     def labelled(self, images: Tensor, split: Split, chunk: int) -> ImageBatch:
         """Of a chunk's first cases and any twins of theirs, as `measured` arranges them."""
@@ -101,7 +105,7 @@ class SimulatedImages(Simulated[Simulator]):
 
     def twins(self) -> Iterator[Tensor]:
         for chunk, count in chunks(self.twin_count):
-            yield self.finished(self._given("train", chunk, count, twins=True, draw=-1))
+            yield self._finished_twins(self._given("train", chunk, count, twins=True, draw=-1))
 
     def _given(self, split: Split, chunk: int, count: int, *, twins: bool, draw: int) -> Tensor:
         restorer, simulator = self.restorer, self.simulator

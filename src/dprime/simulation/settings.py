@@ -1,9 +1,9 @@
 """What is simulated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dprime.core.system import System
-from dprime.core.task import Task
+from dprime.core.task import NoSignal, Task
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,12 @@ class Simulation:
     seed: int
     repeat: int = 0  # picks another training set. Validation and test cases are the same for all
     backgrounds_on_cpu: bool = False  # so that every machine draws the same ones
+
+    def for_restorers(self) -> "Simulation":
+        """What restorers are trained on, or checked on: itself, unless its background names other objects for that."""
+        if (others := self.task.background.for_restorers()) is None:
+            return self
+        return replace(self, task=Task(others, NoSignal()))
 
     def describe(self) -> list[str]:
         signal, background = self.task.signal.describe(), self.task.background.describe()

@@ -1,7 +1,9 @@
 """A detection task: from backgrounds to the hr and lr images of its cases."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -10,6 +12,7 @@ from dprime.core.chunks import CHUNK, Split, chunks
 from dprime.core.geometry import central
 from dprime.core.streams import background_stream, stream
 from dprime.core.system import Resolution
+from dprime.core.task import Objects
 from dprime.io.exchange import Part
 from dprime.io.store import Store
 from dprime.restorers.network import RestorerNetwork
@@ -23,7 +26,8 @@ class Streams:
     """A simulation's random streams."""
 
     def __init__(self, simulation: Simulation, device: torch.device) -> None:
-        self.simulation, self.task, self.system = simulation, simulation.task, simulation.system
+        self.simulation, self.system = simulation, simulation.system.for_task(simulation.task)
+        self.task = replace(simulation.task, signal=simulation.task.signal.on_pixels(self.system.pixel_mm))
         self.seed, self.repeat, self.device = simulation.seed, simulation.repeat, device
 
     def stream(self, purpose: str, split: Split, chunk: int, device: torch.device | str = "cpu") -> torch.Generator:
@@ -32,8 +36,13 @@ class Streams:
     def noise(
         self, resolution: Resolution, draw: int, split: Split, chunk: int, device: torch.device | str
     ) -> torch.Generator:
-        """`native` images are the `lr` ones before interpolation, so they have the same noise."""
+        """The measurement and its `native` pixels are what the `lr` images come from, so they have the same noise."""
         return self.stream(f"noise/{'hr' if resolution == 'hr' else 'lr'}/{draw}", split, chunk, device)
+
+    def for_restorers(self) -> Self:
+        """The simulator of the objects that restorers are trained on."""
+        simulation = self.simulation.for_restorers()
+        return self if simulation is self.simulation else type(self)(simulation, self.device)
 
     def _repeat(self, split: Split) -> int:
         return self.repeat if split == "train" else 0
@@ -58,30 +67,38 @@ class Simulator(Streams):
         generator = background_stream(self.seed, split, chunk, self._repeat(split), device)
         return self.task.background.draw(split, chunk, count, generator).to(self.device)
 
-    def objects(self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False) -> Tensor:
+    def objects(
+        self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False, absent_first: bool = False
+    ) -> Objects:
         """Backgrounds with their signals. With `twins`, each under both classes: (2, count, size, size).
 
-        Training twins are absent and then present. Held-out ones are the cases as they are alone, and then their twins.
+        Training twins are absent and then present. Held-out ones are the cases as they are alone, and then their twins,
+        unless they are asked for `absent_first` too.
         """
         backgrounds = self.backgrounds(split, chunk, count)
 
         def with_signal(labels: Tensor) -> Tensor:
             return self.task.signal.insert(backgrounds, labels, self.stream("signal", split, chunk))
 
-        first = torch.zeros(count, dtype=torch.int64) if twins and split == "train" else torch.arange(count) % 2
-        return torch.stack([with_signal(first), with_signal(1 - first)]) if twins else with_signal(first)
+        labels = torch.arange(count) % 2
+        if not twins:
+            return Objects(with_signal(labels), backgrounds, labels, self.task.signal)
+        first = torch.zeros_like(labels) if absent_first or split == "train" else labels
+        labels = torch.stack([first, 1 - first])
+        return Objects(torch.stack([*map(with_signal, labels)]), backgrounds, labels, self.task.signal)
 
     def measure(
-        self, objects: Tensor, resolution: Resolution, split: Split, chunk: int, *, size: int, draw: int = 0
+        self, objects: Objects, resolution: Resolution, split: Split, chunk: int, *, size: int, draw: int = 0
     ) -> Tensor:
-        """The central `size` pixels of the `hr`, `lr` or `native` images. Each `draw` has noise of its own.
+        """The central `size` pixels of the images, or their whole measurement. Each `draw` has noise of its own.
 
         Whole objects are measured, so that a case's noise does not depend on which restorer or window asks for it.
         """
         # Held-out noise is drawn on the CPU, so that a job on any machine meets the very lr images that were stored.
         device = self.device if split == "train" and not self.simulation.backgrounds_on_cpu else "cpu"
         generator = self.noise(resolution, draw, split, chunk, device)
-        return central(self.system.image(objects, resolution, generator), size)
+        images = self.system.image_cases(objects, resolution, generator)
+        return images if resolution == "measurement" else central(images, size)
 
     def exported(self, parts: Sequence[Part], scale: int) -> Iterator[tuple[str, Tensor]]:
         """For a restorer that runs elsewhere: each part's name and whole images, on the hr grid."""
@@ -102,9 +119,9 @@ class Simulator(Streams):
         objects, border = self.objects(split, chunk), restorer.receptive_field
         lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * border)[:count]
         hr = self.measure(objects, "hr", split, chunk, size=self.size)[:count]
-        if patch is None:
+        if patch is None or restorer.takes == "measurement":
             return lr, hr
-        image = torch.arange(count).repeat(PATCHES_PER_IMAGE)
+        patch, image = min(patch, self.size), torch.arange(count).repeat(PATCHES_PER_IMAGE)
         # Corners that fall outside move to the edge. Otherwise edge pixels, the hardest, would hardly be seen.
         generator = self.stream(f"patches/{epoch}", split, chunk)
         y, x = torch.randint(-patch // 2, self.size - patch // 2, (2, len(image)), generator=generator).clamp(

@@ -29,9 +29,8 @@ def train_for_detection(
 
     def twins(split: Split, chunk: int, epoch: int = 0) -> Batch:
         """Always a whole chunk, since it is one covariance: (cases, 2, rows, columns)."""
-        objects, size = simulator.objects(split, chunk, twins=True), crop + 2 * restorer.receptive_field
-        if split != "train":  # held-out cases come in their own class first, which alternates
-            objects[:, 1::2] = objects[:, 1::2].flip(0)
+        objects = simulator.objects(split, chunk, twins=True, absent_first=True)
+        size = crop + 2 * restorer.receptive_field
         lr = simulator.measure(objects, "lr", split, chunk, size=size, draw=epoch)
         return lr.transpose(0, 1), simulator.measure(objects, "hr", split, chunk, size=crop, draw=epoch).transpose(0, 1)
 

@@ -124,7 +124,7 @@ def cross_validate(
 ) -> tuple[Placements, Values]:
     """The cases' placements, and their mean held-out scores. `outputs` have mean zero, and absent cases first.
 
-    Simulated `twins` are in the same order in each class. Their AUC is extrapolated to unlimited training.
+    `twins` are in the same order in each class. Their AUC is extrapolated to unlimited training.
     """
     count, deals = blocks.max() + 1, repeats(len(labels))
     without = 1 - np.eye(count + 1, count, -1)  # all the blocks, and then all but each

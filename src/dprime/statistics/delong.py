@@ -74,6 +74,12 @@ class Placements:
             absent, present = len(np.unique(self.clusters[:absent])), len(np.unique(self.clusters[absent:]))
         return absent / self.inflation, present / self.inflation
 
+    def times(self, factor: float) -> "Placements":
+        """Of a multiple of its AUC, as a term of a weighted sum."""
+        refits = {key: factor * each for key, each in self.refits.items()}
+        scaled = replace(self, absent=factor * self.absent, present=factor * self.present, refits=refits)
+        return replace(scaled, training=factor * self.training, retrained=self.retrained.times(factor**2))
+
     def __sub__(self, other: "Placements") -> "Placements":
         """Of two observers on the same cases: its `auc` is their difference, and its `variance` that one's."""
         blocks, training = other.blocks if self.blocks is None else self.blocks, self.training - other.training

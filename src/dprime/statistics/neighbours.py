@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.arrays import Values
+from dprime.statistics.spread import student_factor
 
 FEWEST_IMAGES = 6
 # The standard errors by which a correlation must exceed zero: that of next neighbours, one at the distance after a
 # correlated one, and one at any other distance. Chance then hardly ever gives a first one.
 STARTING_A_RUN, WITHIN_A_RUN, ALONE = 4.0, 2.5, 6.0
+SURE = 0.9999  # the level of the first of those
 SMALLEST = 0.04  # under this, it changes an interval too little to matter
 
 
@@ -41,7 +43,9 @@ def measure_neighbours(images: Values, clusters: NDArray[np.intp]) -> Neighbours
     # Taking the mean image away lowers every likeness alike. Distant pairs show by how much.
     far_means = np.array([values.mean() for values in far])
     floor = float(np.median(far_means))
-    spread = np.concatenate([values - values.mean() for values in far]).std()
+    # A dozen images measure the spread so roughly that chance would pass for a correlation, were it taken as known.
+    df = max(1, sum(len(values) - 1 for values in far))
+    spread = np.sqrt(sum(values.var() * len(values) for values in far) / df) * student_factor(df, SURE)
     wobble = np.median(np.abs(np.diff(far_means)))  # larger than `spread` implies, where pairs are correlated
     inflation, furthest, highest = 1.0, 0, 0.0
     for distance, values in enumerate(near, 1):

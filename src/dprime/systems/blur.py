@@ -112,6 +112,8 @@ class ImagingSystem(System):
         if resolution == "hr":
             return self.high_resolution(objects, random, twins=twins) if self.sigma_p or self.sigma_g else objects
         measured = self.native(objects, random, twins=twins)
+        if resolution == "measurement":
+            return measured.unsqueeze(-3)
         return repeated(measured, self.downsampling) if resolution == "native" else self.reconstruct(measured)
 
     def _noisy(self, images: Tensor, generator: Generator, gain: float, twins: bool) -> Tensor:

@@ -3,6 +3,8 @@
 from dprime.core.component import Kinds
 from dprime.core.system import System
 from dprime.systems.blur import ImagingSystem
+from dprime.systems.ct import CT
+from dprime.systems.mri import MRI
 from dprime.systems.user_system import PythonSystem
 
-SYSTEMS = Kinds[System](ImagingSystem, PythonSystem, default="blur")
+SYSTEMS = Kinds[System](ImagingSystem, CT, MRI, PythonSystem, default="blur")

@@ -23,6 +23,8 @@ class PythonSystem(UserCode, System):
     Or it is a class, made from `options`, with `measure(objects, random)` and `reconstruct(measurement)`, and perhaps
     `reference(objects, random)` for the hr images. Without that, they are the objects. `objects` is an array
     (n, height, width), and `random` is a NumPy generator.
+
+    Or it is one of DeepInverse's physics, or its class. The lr images are then `physics.A_dagger(physics(objects))`.
     """
 
     radius: Annotated[Whole, Field(ge=0)] | None = None
@@ -40,9 +42,17 @@ class PythonSystem(UserCode, System):
         return None if hasattr(self._system, "reference") else 0.0
 
     def measure(self, objects: Tensor, random: Generator) -> Tensor:
+        if self._is_physics:
+            from dprime.systems.given_physics import measure_with
+
+            return measure_with(self._system, objects, random)
         return self._call(getattr(self._system, "measure", self._system), objects, random)
 
     def reconstruct(self, measurement: Tensor) -> Tensor:
+        if self._is_physics:
+            from dprime.systems.given_physics import reconstruct_with
+
+            return reconstruct_with(self._system, measurement)
         return (
             self._call(self._system.reconstruct, measurement) if hasattr(self._system, "reconstruct") else measurement
         )
@@ -51,13 +61,22 @@ class PythonSystem(UserCode, System):
         return self._call(self._system.reference, objects, random) if hasattr(self._system, "reference") else objects
 
     def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
+        if resolution == "measurement" and self._is_physics and objects.ndim == 3:  # which has its channels already
+            return self.measure(objects, random)
         images = super().image(objects, resolution, random)
-        if images.shape != objects.shape or images.is_complex():
+        if resolution != "measurement" and (images.shape != objects.shape or images.is_complex()):
             raise DprimeError(
                 f"{self.source_name} must give real images of {tuple(objects.shape)}, as its objects are, not "
                 f"{images.dtype} of {tuple(images.shape)}."
             )
         return images
+
+    def physics(self, device: Any = "cpu") -> Any:
+        return self._system if self._is_physics else super().physics(device)
+
+    @property
+    def _is_physics(self) -> bool:
+        return hasattr(self._system, "A_dagger")
 
     def _call(self, function: Any, values: Tensor, random: Generator | None = None) -> Tensor:
         from dprime.core.user_calls import call_on_arrays
@@ -66,6 +85,6 @@ class PythonSystem(UserCode, System):
 
     @cached_property
     def _system(self) -> Any:
-        if isclass(self.loaded) and not hasattr(self.loaded, "measure"):
+        if isclass(self.loaded) and not (hasattr(self.loaded, "measure") or hasattr(self.loaded, "A_dagger")):
             raise DprimeError(f"The system {self.source_name} needs a method measure(objects, random).")
         return self.loaded(**self.options) if isclass(self.loaded) else self.loaded

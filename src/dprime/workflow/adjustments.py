@@ -17,7 +17,10 @@ def external_restorers(config: Config, study: str) -> list[str]:
 
 def adjusted(config: Config, study: str) -> Config:
     name = config.designs[study].task
-    background, task = look_up(config, background_key(config, name)), config.tasks[name]
+    key, task = background_key(config, name), config.tasks[name]
+    assert isinstance(task, SimulatedTask)
+    background = look_up(config, key).for_system(task.degradation.kind)
+    config = with_value(config, key, background)
     # A user's images give only so many cases.
     most = {f"{split}_images": background.capacity(split) for split in ("validation", "test")}
     is_external = bool(external_restorers(config, study))
@@ -30,6 +33,8 @@ def adjusted(config: Config, study: str) -> Config:
             config = with_value(config, key, min(value, most[last] * (2 if with_twins else 1)))
     task = config.tasks[name]
     assert isinstance(task, SimulatedTask)
+    observers = {key: each.on_pixels(task.degradation.pixel_mm) for key, each in config.observers.items()}
+    config = with_value(config, "observers", observers)
     if most["test_images"] or task.fidelity_images <= task.test_images:  # any other excess is a mistake
         cases = task.cases(task.test_images)
         config = with_value(config, f"tasks.{name}.fidelity_images", min(task.fidelity_images, cases))

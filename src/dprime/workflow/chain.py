@@ -14,7 +14,7 @@ from dprime.restorers.user_restorers import ExternalRestorer, Wiring
 from dprime.simulation.settings import Simulation
 from dprime.training.settings import Network
 from dprime.workflow.adjustments import external_restorers
-from dprime.workflow.conditions import MEASURED, Condition
+from dprime.workflow.conditions import Condition
 from dprime.workflow.exchange import exchange_key, parts
 from dprime.workflow.steps import Step
 
@@ -86,6 +86,8 @@ class Chain:
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
         jobs, shard = self.condition.config.jobs, self.condition.config.jobs.shard_images
+        if not self.task.background.is_random:
+            return []
         if split == "train":
             images = 0 if self.repeat else min(images, jobs.stored_training_backgrounds)
         shared = {"split": split, "images": shard, "on_cpu": self.simulation.backgrounds_on_cpu}
@@ -102,7 +104,7 @@ class Chain:
     @cached_property
     def restorer(self) -> Step | None:
         name, config = self.condition.images, self.condition.config
-        if name in MEASURED:
+        if not self.condition.is_restored:
             return None
         restorer = self._with_precision(config.restorers[name].for_system(self.simulation.system))
         if isinstance(restorer, ExternalRestorer):
@@ -112,14 +114,16 @@ class Chain:
         if stage := getattr(restorer, "detection", None):
             restorer = restorer.replace(detection=None)
         restorer = _as_part(restorer, self.restorer_part)
-        settings = {"simulation": self.simulation, "restorer": restorer}
-        shards = self._training_shards(getattr(restorer, "training", None))
-        step = self._without("detection_weight")._step(
+        taught = self.simulation if isinstance(restorer, ExternalRestorer) else self.simulation.for_restorers()
+        settings = {"simulation": taught, "restorer": restorer}
+        shards = self._training_shards(getattr(restorer, "training", None)) if taught is self.simulation else []
+        step = self._without("detection_weight", *([] if taught is self.simulation else ["insert"]))._step(
             "restorers", name, settings, backgrounds=shards, hr=self.reference
         )
         if not stage:
             return step
         settings = settings | {
+            "simulation": self.simulation,
             "stage": stage,
             "observer": config.observers[stage.observer],
             "crop": self.version["crop"],
@@ -158,7 +162,7 @@ class Chain:
         names = [self.recommended] if self.recommended else condition.design.observers
         rule = {"observers": {name: condition.observers[name] for name in names}, "margin": condition.config.margin}
         return self._images_step(
-            {"counts": counts, "stop_when_plain": rule}, shards, lr=self._without(images="lr").images
+            {"counts": counts, "stop_when_plain": rule}, shards, lr=self._without(images=condition.baseline).images
         )
 
     @property
@@ -183,7 +187,7 @@ class Chain:
         """A user's model is dear to run. A curve over several conditions needs all its cases, though."""
         condition, design = self.condition, self.condition.design
         is_users = isinstance(condition.config.restorers.get(condition.images), Wiring)
-        is_one_comparison = "lr" in design.images and not (design.vary or design.shifts)
+        is_one_comparison = condition.baseline in design.images and not (design.vary or design.shifts)
         return condition.config.stop_early and is_users and is_one_comparison and condition.is_all_cross_validated
 
     def linear_observers(self, names: list[str]) -> Step:

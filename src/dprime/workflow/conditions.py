@@ -50,6 +50,14 @@ class Condition:
         return self.task_settings.kind == "search"
 
     @property
+    def baseline(self) -> str:
+        return baseline_of(self.config, self.study)
+
+    @property
+    def is_restored(self) -> bool:
+        return self.images in self.config.restorers
+
+    @property
     def background(self) -> Background:
         return look_up(self.config, background_key(self.config, self.task))
 
@@ -92,6 +100,13 @@ class Condition:
         """If no observer needs them, only human readers may want a few, to practise on."""
         images = self.task_settings.validation_images
         return min(images, PRACTICE_IMAGES) if self.is_all_cross_validated else images
+
+
+def baseline_of(config: Config, study: str) -> str:
+    """What a study calls its lr images: that, or their system's name for them, such as `fbp`."""
+    design = config.designs[study]
+    name = look_up(config, f"tasks.{design.task}.degradation").baseline
+    return name if name in design.images and name not in config.restorers and "lr" not in design.images else "lr"
 
 
 def observer_group(config: Config, task: str) -> str:
@@ -162,7 +177,7 @@ def _widened(condition: Condition, others: Iterable[Condition]) -> Condition:
     if condition.is_search:
         raise DprimeError(f"In '{condition.study}', 'lr_wide' has no meaning: in search, observers see whole images.")
     task = condition.task_settings
-    restorers = [each.config.restorers[each.images] for each in others if each.images not in MEASURED]
+    restorers = [each.config.restorers[each.images] for each in others if each.is_restored]
     widest = max((each.receptive_field(task.degradation) for each in restorers), default=0)
     crop = min(task.crop + 2 * widest, condition.background.size)
     return replace(condition, config=with_value(condition.config, f"tasks.{condition.task}.crop", crop))
@@ -212,7 +227,7 @@ def _check_names(config: Config, study: str) -> None:
                 f"'designs.{study}.shifts.{name}' must change 'tasks' or 'background', and not be named {UNSHIFTED}."
             )
     for key, names, valid in (
-        ("images", design.images, [*MEASURED, *config.restorers]),
+        ("images", design.images, [*MEASURED, baseline_of(config, study), *config.restorers]),
         ("observers", design.observers, observers),
     ):
         for name in names:

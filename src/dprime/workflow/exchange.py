@@ -21,6 +21,8 @@ def exchange_key(simulation: Simulation, scale: int, wanted: list[Part]) -> str:
     background: dict[str, Any] = _as_first_released(simulation.task.background, "background") | {"on_cpu": True}
     if background["kind"] == "images":
         background["files"] = simulation.task.background.file_hashes()[0]
+        if not background["in_tissue"]:
+            del background["in_tissue"]
         if background["images"]["slices"] is None:
             del background["images"]["slices"]
     system = _as_first_released(simulation.system, "system")

@@ -20,7 +20,7 @@ from dprime.observers.scanning import ScanningCHO
 from dprime.observers.search_networks import MaskRCNN, TrainedToSearch
 from dprime.restorers.user_restorers import Declared, ExternalRestorer
 from dprime.workflow.adjustments import background_key
-from dprime.workflow.conditions import MEASURED, Condition
+from dprime.workflow.conditions import Condition
 from dprime.workflow.config.tasks import DetectionTask, SearchTask
 
 SIZES = range(16, 513)  # of a background in which the signal's place is known
@@ -33,7 +33,7 @@ def check_limits(condition: Condition) -> None:
         _check_search(condition, condition.task_settings)
     else:
         _check_detection(condition, condition.task_settings)
-    if condition.images not in MEASURED:
+    if condition.is_restored:
         _check_restorer(condition)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from dprime.core.nested import with_value
 from dprime.core.words import in_figures, list_in_words
+from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.methods import named_phrases, observers_sentence
 from dprime.objects.field_background import as_fields
 from dprime.observers.networks import NetworkObserver
@@ -48,9 +49,11 @@ def design_sentences(chain: Chain) -> Iterator[str]:
     if design.shifts:
         yield f"Restorers were also tested, without retraining, under the shifts {list_in_words(design.shifts)}."
     if design.images != ["hr"] or task.degradation.reference_noise_variance != 0:
-        yield task.degradation.describe()
+        yield task.degradation.for_task(chain.task).describe()
     if restorers := {name: config.restorers[name] for name in design.images if name in config.restorers}:
         yield f"The images were restored by {named_phrases(restorers)}."
+        if others := chain.task.background.for_restorers():
+            yield f"Whatever was trained or fitted to restore them learned from other objects: {others.describe()}."
         if any(getattr(each, "training", None) for each in restorers.values()):
             yield "Comparisons are of one training of each restorer, which they treat as fixed."
     yield observers_sentence({name: condition.observers[name] for name in design.observers})
@@ -61,6 +64,14 @@ def design_sentences(chain: Chain) -> Iterator[str]:
         yield "Proportion correct is at a threshold chosen on the validation cases, with bootstrap intervals."
         return
     yield f"Observers saw the central {task.crop} × {task.crop} pixels."
+    if len(design.vary.get("dose", ())) > 1:
+        yield DOSE_METHODS
+    if len(design.vary.get("acceleration", ())) > 1:
+        yield (
+            f"A version kept its detectability up to the acceleration at which its d′ fell {100 * config.margin:g}% "
+            "under that of the unrestored images at the lowest acceleration, interpolated in the acceleration's "
+            "logarithm. The ends of the change's 95% interval gave that acceleration's interval."
+        )
     if "lr_wide" in design.images:
         yield "As a control, they also saw all the low-resolution pixels that a restorer's crop depends on."
     if "trained_on" not in design.vary:

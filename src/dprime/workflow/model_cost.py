@@ -45,10 +45,10 @@ def cost_of_models(plan: Plan, steps: Sequence[Step]) -> Iterator[str]:
         for each in using:
             (_add_search if task.anywhere else _add_detection)(load, each, math.prod(sides))
         crop = max(each.settings.get("crop", 0) for each in using)
-        given = step.settings["restorer"], sides, crop, plan.config.jobs.threads, step.on_gpu
-        if repr(given) not in timed:
-            timed[repr(given)] = _timed_apart(given)
-        yield f"{step.title}: {_in_words(load, timed[repr(given)], math.prod(sides), at_least=task.anywhere)}"
+        restorer, system = step.settings["restorer"], step.settings["simulation"].system.for_task(task)
+        if (key := repr((restorer, system.kind, sides, crop))) not in timed:
+            timed[key] = _timed_apart((restorer, system, sides, crop, plan.config.jobs.threads, step.on_gpu))
+        yield f"{step.title}: {_in_words(load, timed[key], math.prod(sides), at_least=task.anywhere)}"
 
 
 def _in_words(load: Load, seconds: tuple[float, float] | str, area: int, *, at_least: bool) -> str:
@@ -104,7 +104,7 @@ def _timed_apart(arguments: tuple[Any, ...]) -> tuple[float, float] | str:
 
 
 def _seconds_for_an_image(
-    restorer: Any, sides: Sequence[int], crop: int, threads: int, on_gpu: bool
+    restorer: Any, system: Any, sides: Sequence[int], crop: int, threads: int, on_gpu: bool
 ) -> tuple[float, float]:
     import torch
 
@@ -115,4 +115,4 @@ def _seconds_for_an_image(
     if on_gpu and gpu_problem():
         raise DprimeError("its jobs run on a GPU, and this machine has none.")
     torch.set_num_threads(threads)
-    return time_model(restorer.network(), sides, crop, best_device() if on_gpu else torch.device("cpu"))
+    return time_model(restorer.network(), system, sides, crop, best_device() if on_gpu else torch.device("cpu"))

@@ -16,12 +16,15 @@ def report_content(plan: Plan) -> Settings:
     studies = []
     for name, study in plan.studies.items():
         design, has_files = config.designs[name], is_file_study(config, name)
+        variables = [*(["shift"] if design.shifts else []), *design.vary]
+        if has_files:
+            variables = list(next(iter(study.figures.values())).settings["rows"][0]["variables"])
         studies.append(
             {
                 "name": name,
                 "has_files": has_files,
                 **({"notes": [], "folder": plan.folder(study.tables)} if has_files else _in_words(config, name)),
-                "variables": ["region"] if has_files else [*(["shift"] if design.shifts else []), *design.vary],
+                "variables": variables,
                 "figures": [
                     {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
                 ],
@@ -46,4 +49,5 @@ def _in_words(config: Config, study: str) -> dict[str, Any]:
     chain = chain_of_study(config, study)
     observers = [chain.condition.observers[name] for name in config.designs[study].observers]
     notes = [note for each in (chain.task.background, chain.task.signal, *observers) for note in each.caveats()]
-    return {"notes": notes, "design": " ".join(design_sentences(chain)), "analysis": analysis_of(chain)}
+    words = {"notes": notes, "design": " ".join(design_sentences(chain)), "analysis": analysis_of(chain)}
+    return words | {"system": chain.simulation.system.kind}

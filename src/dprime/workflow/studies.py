@@ -53,6 +53,7 @@ def plan_study(config: Config, study: str) -> Study:
             used = {key: step for key, step in made.items() if step}
             used["scores"], column = (chain if chain.condition.is_search else first).scores(columns, _column(chain))
             row = {key: getattr(chain.condition, key) for key in ("images", "observer", "variables", "image_variables")}
+            row["cells"] = chain.simulation.system.for_task(chain.task).table_cells()
             if is_further := chain.restorer_part or chain.observer_part:
                 row["retrained"] = "restorer" if chain.restorer_part else "observer"
             elif has_thresholds and chain.teacher.condition.images == "hr":
@@ -64,7 +65,7 @@ def plan_study(config: Config, study: str) -> Study:
     # Tables and figures get plain data, which the report keeps so that they can be drawn again.
     first, plain = chain_of(found[0], 0), found[0].config.model_dump(mode="json")
     task = to_jsonable_python(first.simulation) | {"crop": first.version.get("crop")}
-    settings = {"study": study, "task": task, "rows": rows} | {
+    settings = {"study": study, "task": task, "rows": rows, "baseline": found[0].baseline} | {
         key: plain[key] for key in ("margin", "false_alarm_rate")
     }
     more: Settings = {

@@ -18,6 +18,10 @@ FREQUENCIES = (
     "The noise power spectrum, background included, and the share of the signal that reaches the image. The square "
     "of the second over the first is what each frequency can tell an observer. Any bars are 95% intervals."
 )
+DOSES = f"Each observer's d′ against the dose, with PSNR and SSIM where there are noise-free images. {INTERVALS}"
+ACCELERATIONS = (
+    f"Each observer's d′, and PSNR and SSIM, against the true acceleration: pixels over samples. {INTERVALS}"
+)
 
 
 @dataclass(frozen=True)
@@ -237,6 +241,9 @@ def _general_figures(study: str, settings: dict[str, Any], variables: set[str]) 
     compares = "lr" in images and bool(images & settings["restorers"].keys())
     figures: list[tuple[str, str, tuple[str, ...], str]]
     figures = [("auc", "figures.curves:auc_of_any_study", TABLES, f"The AUC of each condition. {INTERVALS}")]
+    for variable, caption in (("dose", DOSES), ("acceleration", ACCELERATIONS)):
+        if variable in variables and len(settings["designs"][study]["vary"][variable]) > 1:
+            figures = [(variable, f"figures.doses:{variable}s", TABLES, caption)]
     if compares and "shift" in variables:
         caption = (
             "What a restorer does to images unlike those that it was trained on: the change from lr on the same cases, "

@@ -14,6 +14,8 @@ def frequencies(source: Source) -> Figure:
     """A column for each region of a user's images. Of simulated ones, one condition."""
     table = source.table("frequencies")
     if "region" in table:
+        if "dose" in table:  # each version's first
+            table = table[table["dose"] == table.groupby("images")["dose"].transform("first")]
         parts = dict(list(table.groupby("region", sort=False))[:MOST_REGIONS])
     else:
         # The table has a run of rising frequencies for each set of images, in the order of the study's rows.

@@ -8,6 +8,8 @@ import pandas as pd
 from dprime.core.words import name_of
 from dprime.io.records import Settings
 
+DOSE, ACCELERATION = 25, 4  # pictures are of the conditions nearest to these, where a restorer has work to do
+
 
 class Source:
     def __init__(self, settings: Settings, folders: Sequence[Path]) -> None:
@@ -30,7 +32,8 @@ class Source:
         words = []
         for name, value in variables.items():
             text = f"{value:g}" if isinstance(value, float) else str(value)
-            words.append(name_of(text) if name in ("signal", "shift") else f"{name.rpartition('.')[2]} {text}")
+            unit = " mm" if name == "insert" else ""
+            words.append(name_of(text) if name in ("signal", "shift") else f"{name.rpartition('.')[2]} {text}{unit}")
         return ", ".join(words).replace("_", " ").replace("$", r"\$")
 
     def folder(self, row: Settings, step: str) -> Path:
@@ -48,6 +51,9 @@ class Source:
             key=lambda row: (
                 abs(row["variables"].get("signal_length", length) - length),
                 -row["variables"].get("signal_length", 0),
+                -row["variables"].get("insert", 0),
+                abs(row["variables"].get("dose", DOSE) - DOSE),
+                abs(row["variables"].get("acceleration", ACCELERATION) - ACCELERATION),
             )
         )
         return {images: next(row for row in rows if row["images"] == images) for images in self.versions}

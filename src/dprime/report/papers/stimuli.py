@@ -23,12 +23,13 @@ def rayleigh_task(source: Source) -> Figure:
     signal = RayleighSignal(**settings["task"]["signal"] | {"length": length})
     task = Task(BACKGROUNDS.parse(settings["task"]["background"]), signal)
     simulator = Simulator(Simulation(task, SYSTEMS.parse(settings["system"]), settings["seed"]), torch.device("cpu"))
-    objects, signals = simulator.objects("train", 0, 1, twins=True), signal.images(simulator.size)
+    cases = simulator.objects("train", 0, 1, twins=True)
+    objects, signals = cases.images, signal.images(simulator.size)
     columns = {
         "Background": objects[:, 0] - signals,
         f"Signal, L = {length}": signals,
         "Their sum": objects[:, 0],
-        "LR image": simulator.measure(objects, "lr", "train", 0, size=simulator.size)[:, 0],
+        "LR image": simulator.measure(cases, "lr", "train", 0, size=simulator.size)[:, 0],
     }
     figure, grid = panels(2, 4, size=(2.1, 2.2))
     for column, (title, pictures) in zip(grid.T, columns.items(), strict=True):

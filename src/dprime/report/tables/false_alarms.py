@@ -18,11 +18,13 @@ class Reading:
     row: Settings
     threshold: float
     scores: Scores
+    baseline: str = "lr"  # what the study calls its lr images
 
     def calls(self, label: int) -> Calls:
         return self.scores.of_class(label).score > self.threshold
 
     def partner(self, readings: Sequence["Reading"], images: str) -> "Reading | None":
+        images = self.baseline if images == "lr" else images
         for other in readings:
             same = (other.row["images"], other.row["observer"]) == (images, self.row["observer"])
             if same and other.row["variables"].items() <= self.row["variables"].items():
@@ -38,7 +40,7 @@ def read_readings(settings: Settings, folders: Sequence[Path]) -> Iterator[Readi
                 read_score_file(by_name[row["steps"][key]] / "scores.csv") for key in ("threshold", "scores")
             )
             threshold = threshold_at(validation[row["observer"]].of_class(0).score, settings["false_alarm_rate"])
-            yield Reading(row, threshold, test[row["column"]])
+            yield Reading(row, threshold, test[row["column"]], settings["baseline"])
 
 
 def false_alarms(readings: Sequence[Reading]) -> Rows:

@@ -44,6 +44,7 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
     image_sets = list(dict.fromkeys(steps.version(row) for row, _ in first))
     results = Results(settings["study"], settings["margin"], image_sets, [each for _, each in first], outcomes)
     results.recommended, results.paper_share = settings["recommended"], settings["paper_share"]
+    results.baseline = settings["baseline"]
     for outcome in results.outcomes:
         lr = results.partner(outcome, "lr")
         if outcome.outputs and lr and lr.outputs and outcome.outputs.cases < lr.outputs.cases:
@@ -89,7 +90,7 @@ class _Steps:
             if (steps["scores"] / f"{name}.outputs.npz").exists():
                 found["outputs"] = TwinOutputs.load(steps["scores"], name)
         return Outcome(
-            **{key: row[key] for key in ("images", "observer", "variables", "repeat", "column")},
+            **{key: row[key] for key in ("images", "observer", "variables", "repeat", "column", "cells")},
             record=record,
             learned=record.get("learned", True) and self.version(row).learned,
             file=f"{within_results(steps['scores'])}/scores.csv",

@@ -111,7 +111,7 @@ def simulated_panels(settings: Settings, folders: Sequence[Path], results: Resul
 
 
 def _simulated(settings: Settings, folders: dict[str, Path], results: Results, version: Settings) -> InForce:
-    found = InForce(references={"hr": ["lr"], "lr": []}.get(version["images"], ["lr", "hr"]))
+    found = InForce(references=results.references(version["images"]))
     for row, outcome in zip((row for row in settings["rows"] if row["repeat"] == 0), results.outcomes, strict=True):
         if (steps := row["steps"])["images"] == version["key"] and outcome.scores:
             flags = outcome.search, outcome.learned, outcome.from_random_weights

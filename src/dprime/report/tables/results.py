@@ -50,6 +50,7 @@ class Outcome:
     file: str = ""  # the file, within the results' work folder
     column: str = ""
     repeat: int = 0
+    cells: dict[str, float] = field(default_factory=dict)  # what follows from its system's settings
     spectrum: NDArray[np.float64] | None = None
     sweep: dict[str, Roc] = field(
         default_factory=dict
@@ -81,6 +82,7 @@ class Results:
     repeats: list[Outcome] = field(default_factory=list)  # of every repeat
     recommended: str | None = None  # the observer whose verdict leads
     level: float = 0.95  # of every interval of a change, so that all of them hold together
+    baseline: str = "lr"  # what the study calls its lr images
     paper_share: float = 1.0  # the least that one of its sets of images is of the paper's
 
     def judged(self, first: Outcome, second: Outcome) -> dict[str, Any]:
@@ -92,7 +94,12 @@ class Results:
             row = judged(first.roc, second.roc, self.margin, learned=learned, level=self.level)
         return row | {"learned": all(learned)}
 
+    def references(self, images: str) -> list[str]:
+        """The versions that this one is compared with."""
+        return {"hr": [self.baseline], self.baseline: []}.get(images, [self.baseline, "hr"])
+
     def where(self, images: str | None = None, observer: str | None = None, **variables: Any) -> list[Outcome]:
+        images = self.baseline if images == "lr" else images
         return [
             each
             for each in self.outcomes
@@ -105,6 +112,10 @@ class Results:
         """The same observer on hr or lr, which lack any variable of a restorer."""
         others = self.where(images, outcome.observer)
         return next((other for other in others if other.variables.items() <= outcome.variables.items()), None)
+
+    def version_of(self, outcome: Outcome) -> Version:
+        sets = (each for each in self.image_sets if each.images == outcome.images)
+        return next(each for each in sets if each.variables.items() <= outcome.variables.items())
 
     def best_depth(self, outcome: Outcome) -> Outcome:
         """Of the observers that differ from this one in depth alone, the best on validation data."""

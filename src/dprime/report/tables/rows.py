@@ -28,6 +28,7 @@ def detection(results: Results) -> Rows:
         aucs = [roc.auc for each in repeated for roc in each.trainings or [each.roc]]
         yield (
             condition(outcome)
+            | outcome.cells
             | _performance(outcome)
             | {
                 "recommended": outcome.observer == results.recommended,
@@ -51,7 +52,7 @@ def repeats(results: Results) -> Rows:
 def compared(results: Results) -> Iterator[tuple[Outcome, Outcome]]:
     """Each outcome with the same observer's on lr and on hr."""
     for first in results.outcomes:
-        for reference in {"hr": ["lr"], "lr": []}.get(first.images, ["lr", "hr"]):
+        for reference in results.references(first.images):
             if second := results.partner(first, reference):
                 yield first, second
 

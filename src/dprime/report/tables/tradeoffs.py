@@ -13,7 +13,7 @@ WEIGHT = "detection_weight"
 def traded(results: Results) -> Iterator[tuple[Outcome, str, Outcome]]:
     """Each outcome on restored images, with the name of a reference, and that reference."""
     for outcome in results.outcomes:
-        if not _image_set(results, outcome).record or outcome.search:
+        if not results.version_of(outcome).record or outcome.search:
             continue
         references = {"lr": results.partner(outcome, "lr"), "best_lr": best_lr(results, outcome)}
         if outcome.variables.get(WEIGHT):
@@ -27,7 +27,7 @@ def tradeoffs(results: Results) -> Rows:
         yield (
             condition(outcome)
             | {"against": name, "against_images": other.images, "against_observer": other.observer}
-            | _psnr(_image_set(results, outcome), _image_set(results, other))
+            | _psnr(results.version_of(outcome), results.version_of(other))
             | {"auc": outcome.roc.auc, "auc_low": outcome.roc.auc_low, "auc_high": outcome.roc.auc_high}
             | results.judged(outcome, other)
         )
@@ -38,11 +38,11 @@ def best_lr(results: Results, outcome: Outcome) -> Outcome | None:
 
     The ideal observer of that window is at least as good, and no observer of the restored crop can beat it.
     """
-    task = _image_set(results, outcome).variables.items()
+    task = results.version_of(outcome).variables.items()
     candidates = [
         each
         for each in (*results.where("lr"), *results.where("lr_wide"))
-        if each.variables.get("trained_on") != "hr" and _image_set(results, each).variables.items() <= task
+        if each.variables.get("trained_on") != "hr" and results.version_of(each).variables.items() <= task
     ]
     if not any(each.images == "lr_wide" for each in candidates):
         return None
@@ -58,11 +58,6 @@ def notes(results: Results) -> Rows:
         if cases < max(stopped.values()) and not any(each.variables for each in results.outcomes):
             note = f"Its verdict was plain after {2 * cases:,} test images, so it restored no more (see 'stop_early')."
             yield {"images": images, "note": note}
-
-
-def _image_set(results: Results, outcome: Outcome) -> Version:
-    sets = (each for each in results.image_sets if each.images == outcome.images)
-    return next(each for each in sets if each.variables.items() <= outcome.variables.items())
 
 
 def _psnr(first: Version, second: Version) -> dict[str, Any]:

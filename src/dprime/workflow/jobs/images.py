@@ -72,16 +72,17 @@ def _arrays(
     whole_count = min(count, fidelity_images - chunk * CHUNK) if split == "test" else 0
     found: dict[str, Any] = {}
     if whole_count <= 0:
-        crops = images.finished(measured)
+        crops = images.finished(measured.flatten(0, 1))
     else:
         whole = images.finished(measured[0, :whole_count], simulator.size)
         rest = images.finished(measured.flatten(0, 1)[whole_count:])
-        crops = torch.cat([central(whole, images.size), rest]).unflatten(0, measured.shape[:2])
+        crops = torch.cat([central(whole, images.size), rest])
         if chunk == 0:
             found["examples"] = whole[:2]
         if images.resolution == "lr":
             hr = simulator.measure(simulator.objects(split, chunk), "hr", split, chunk, size=simulator.size)
             found["fidelity"] = fidelity(whole, hr[:whole_count], data_range=data_range)
+    crops = crops.unflatten(0, measured.shape[:2])
     found |= dict(zip((split, f"{split}_twins"), crops, strict=False))
     numbers = chunk * CHUNK + np.arange(count)
     found[f"{split}_labels"] = numbers % 2

@@ -33,7 +33,7 @@ def train_on(source: PairedImages, restorer: Restorer, output: Path) -> None:
     training = getattr(restorer, "training", None)
     # A user's network may draw from torch's global generator as it trains, so that stays seeded throughout.
     with initial_weights(source.seed, (training or RestorerTraining()).purpose("restorer", source.repeat)):
-        record = prepare(network := restorer.network(), source, training)
+        record = prepare(network := restorer.network().for_system(source.system), source, training)
     if training and isinstance(restorer, Wiring):
         weights = f"{within_results(output)}/weights.pt"
         record["notes"].append(f"Its trained weights, for your network's load_state_dict, are in {weights}.")

@@ -10,6 +10,7 @@ from dprime.report.papers.humans import human_claims
 from dprime.report.papers.search import SEARCH_CLAIMS
 from dprime.report.papers.super_resolution import CLAIMS
 from dprime.report.papers.verdicts import judge
+from dprime.report.tables.doses import acceleration, dose
 from dprime.report.tables.false_alarms import false_alarms, read_readings
 from dprime.report.tables.human_rows import HUMAN_ROWS
 from dprime.report.tables.level import study_level
@@ -28,6 +29,8 @@ def tabulate_study(output: Path, *, results: Sequence[Path], **settings: Any) ->
     tables = {name: rows(study) for name, rows in (ROWS | SEARCH_ROWS).items()} | {
         "claims": judge(claims, study),
         "tradeoffs": tradeoffs(study),
+        "dose": dose(study),
+        "acceleration": acceleration(study),
         "notes": notes(study),
         "false_alarms": false_alarms(list(read_readings(settings, results))),
     }

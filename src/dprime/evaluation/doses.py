@@ -1,0 +1,64 @@
+"""The rows of dose.csv, and a sentence for each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from dprime.core.words import name_of
+from dprime.statistics.dose import LEVEL, Curve, dose_saving
+from dprime.statistics.roc import Roc
+
+SAVING = ("dose_saving", "dose_saving_low", "dose_saving_high")
+DOSE_METHODS = (
+    "A dose saving is 1 minus the ratio of the doses at which a version and the reference have the same d′, from "
+    "least-squares lines of log d′ on log dose and within the doses tested. A pooled saving matches the means of those "
+    "lines over the signals. Its 95% interval holds the savings that a test does not reject, with the variance that "
+    "leaving out each case in turn gives (DeLong), and is not corrected for the number of savings."
+)
+
+
+class AtDose(NamedTuple):
+    images: str
+    observer: str
+    insert: Any  # what tells its signal or region from the others, if there are several
+    dose: float
+    roc: Roc
+
+
+def dose_rows(points: Sequence[AtDose], reference: str, column: str, lead: str | None) -> Iterator[dict[str, Any]]:
+    """Each version against the reference: for each insert, under the name `column`, and then pooled over several."""
+    curves: dict[tuple[str, str], dict[Any, dict[float, Roc]]] = defaultdict(lambda: defaultdict(dict))
+    for point in points:
+        curves[point.images, point.observer][point.insert][point.dose] = point.roc
+    if len({point.dose for point in points}) < 2:
+        return
+    for (images, observer), ours in curves.items():
+        if images == reference or not (theirs := curves.get((reference, observer))):
+            continue
+        pairs: dict[Any, list[tuple[Curve, Curve]]] = {insert: [(ours[insert], theirs[insert])] for insert in ours}
+        if len(pairs) > 1:
+            pairs[None] = [pair for (pair,) in pairs.values()]
+        for insert, some in pairs.items():
+            saving = dose_saving(some)
+            yield {
+                "images": images,
+                "reference": reference,
+                "observer": observer,
+                **({} if list(pairs) == [None] else {column: insert}),
+                "pooled": len(some) > 1,
+                **dict(zip(SAVING, (saving.share, saving.low, saving.high), strict=True)),
+                "reference_dose": saving.reference_dose,
+                "level": LEVEL,
+                "recommended": observer == lead,
+                "note": saving.note,
+            }
+
+
+def saving_in_words(row: Mapping[str, Any]) -> str:
+    """Of a row, whose cells may be numbers or text."""
+    share, low, high = (None if row[key] in (None, "") else f"{float(row[key]):z.0%}" for key in SAVING)
+    interval = f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}" if high else ""
+    if share is None:
+        return f"{row['note']} With 95% confidence it is {interval}." if interval else row["note"]
+    text = f"It saves {share} of the dose of {name_of(row['reference'])} ({interval or 'with no bounds'})."
+    return f"{text} {row['note']}".strip()
