@@ -53,13 +53,13 @@ tasks:
       sigma_p: 0.0001
       sigma_g: 0.001
       poisson: false
-  ct_phantom: # is there a faint insert in a water phantom? See docs/ct-and-mri.md
+  ct_phantom: # is there a faint insert in a water phantom? See docs/ct.md
     kind: detection
     background: {kind: low_contrast}
     signal: {kind: insert, diameter: 5} # mm, where a study does not vary it
     degradation: {kind: ct, dose: 100} # per cent
     crop: 32
-  mri_lumpy: # is there a small lesion in lumpy tissue?
+  mri_lumpy: # is there a small lesion in lumpy tissue? See docs/mri.md
     kind: detection
     background: {kind: clustered_lumpy, size: 96, clusters: 85} # as dense as the one above
     signal: {kind: gaussian, diameter: 3, contrast: 2}

@@ -19,6 +19,15 @@ def test_the_python_examples_run():
     assert names["curve"].auc == pytest.approx(0.803, abs=0.04)  # the Gabor CHO on lr at length 9, independently
 
 
+@pytest.mark.slow
+def test_the_examples_of_ct_and_mri_run():
+    found = {"ct": {}, "mri": {}}
+    for page, names in found.items():
+        exec(re.search(r"```python\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL)[1], names)
+    assert abs(found["ct"]["result"].doses[0]["dose_saving"]) < 0.1  # a CHO can undo a linear filter
+    assert [row["first"] for row in found["mri"]["result"].comparisons] == ["sense", "mine"]
+
+
 def test_the_docstrings_examples_hold():
     modules = {import_module(getattr(dprime, name).__module__) for name in dir(dprime)}
     results = [doctest.testmod(module) for module in modules]

@@ -61,6 +61,16 @@ def test_pixels_project_as_the_disc_that_they_show_and_come_back_where_they_were
     assert abs(image[30:50, 50:70].mean()) < 1 and (image + 1000 - 1000 * disc[0]).abs().mean() < 15
 
 
+@pytest.mark.parametrize("size", [80, 81])
+def test_a_few_images_come_out_as_they_do_among_many(size):
+    ct, objects = dp.CT(size=size, views=24, cells=100, cell=8, pixel=4), 1000 * torch.rand(20, size, size) - 1000
+    sinograms = ct.project(objects)
+    torch.testing.assert_close(ct.project(objects[:2]), sinograms[:2], atol=1e-3, rtol=0)
+    torch.testing.assert_close(ct.reconstruct(sinograms[:2]), ct.reconstruct(sinograms)[:2], atol=0.5, rtol=0)
+    few, many = (next(phantom(5, dp.CT(views=20), test_images=count).batches()).images for count in (8, 500))
+    torch.testing.assert_close(few[:4], many[:4], atol=0.05, rtol=0)
+
+
 def test_a_region_is_the_reconstruction_of_the_whole_sinogram(generator):
     ct, objects = dp.CT(size=24, centre=(30, 20)), 100 * torch.rand(2, 24, 24)
     region = ct.image(objects, "lr", generator.manual_seed(2))
@@ -69,13 +79,13 @@ def test_a_region_is_the_reconstruction_of_the_whole_sinogram(generator):
 
 
 def test_a_lesion_goes_in_before_projection_and_twins_share_their_noise():
-    task = dp.Task(dp.RandomEllipses(size=32), dp.Disc(diameter=1, contrast=500))
+    task = dp.Task(dp.RandomEllipses(size=32), dp.Disc(diameter=2, contrast=100))
     batch = next(dp.simulate(task, dp.CT(views=200), test_images=16).batches())
     first, second = batch.images.unflatten(0, (2, -1))
     lesions = (second - first) * torch.tensor(1 - 2 * batch.labels[:8])[:, None, None]
     assert (lesions - lesions.mean(0)).std() < 0.2
-    assert 150 < lesions[0, 16, 16] < 450 and lesions[0, 16, 17] > 10  # the scanner has blurred it
-    assert lesions.mean(0).sum() == pytest.approx(500, rel=0.05)
+    assert lesions[0, 16, 17] < 80 and lesions[0, 17, 17] > 10  # the scanner has blurred its five pixels
+    assert lesions.mean(0).sum() == pytest.approx(500, rel=0.03)
 
 
 def test_the_adjoint_identity_holds_for_the_operators_that_a_model_is_given():

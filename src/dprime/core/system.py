@@ -82,9 +82,13 @@ class System(Component):
 
         return Physics(self)
 
-    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator) -> Tensor:
-        """As `image`. A system that gains from knowing an object's background and signal apart does so here."""
-        return self.image(objects.images, resolution, random)
+    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator, count: int) -> Tensor:
+        """The first `count` cases of what `image` gives.
+
+        A system may do better here, by knowing each object's background and signal apart, or by leaving cases out.
+        """
+        images = self.image(objects.images, resolution, random)
+        return images[:, :count] if objects.labels.ndim == 2 else images[:count]
 
     def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
         """Objects of shape (2, n, height, width) are twins, which are given the same random draws."""

@@ -121,3 +121,6 @@ class Objects(NamedTuple):
     backgrounds: Tensor
     labels: Tensor
     signal: Signal
+
+    def first(self, count: int) -> Objects:
+        return Objects(self.images[..., :count, :, :], self.backgrounds[:count], self.labels[..., :count], self.signal)

@@ -73,7 +73,7 @@ def evaluate(
     A version's key may be a name and a dose, as in `{("fbp", 25): ..., ("fbp", 100): ...}`. Versions are then compared
     at equal dose, and `doses` has what each saves. `truth` is a noise-free image from which the inserts are found.
     Without `present` images, the signal is inserted into tissue, or within a `mask`. A `model` restores the first
-    version, at each dose. docs/ct-and-mri.md has these options.
+    version, at each dose. docs/own-scans.md has these options.
 
     >>> import numpy as np
     >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)

@@ -23,7 +23,7 @@ class Scale(Section):
 class VersionFiles(Scale):
     absent: StackFile
     present: StackFile | None = None
-    """If null, the signal is [inserted](ct-and-mri.md#lesion-free-images-alone) into the absent images."""
+    """If null, the signal is [inserted](own-scans.md#lesion-free-images-alone) into the absent images."""
     dose: Positive | None = None
     """In any unit, the same for all versions. Those of one dose are compared."""
     name: Name | None = None

@@ -45,7 +45,7 @@ def _fraction(value: Any) -> Any:
 
 class Wiring(Declared):
     takes: Literal["image", "complex", "measurement"] | None = None
-    """[What it is given](ct-and-mri.md#your-own-model). If null, the image, unless it has a parameter `physics`."""
+    """[What it is given](own-models.md#models-of-the-measurement). If null, the image, unless it takes `physics`."""
     channels: Annotated[Whole, AfterValidator(_grey_or_colour)] = 1
     """1, or 3 for a model of colour images: the image is copied to each, and the output's channels are averaged."""
     layout: Literal["nchw", "nhwc"] = "nchw"

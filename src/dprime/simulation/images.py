@@ -75,15 +75,15 @@ class SimulatedImages(Simulated[Simulator]):
         as_stored = split != "train" or draw == self.repeat == 0
         if self.store and as_stored and chunk * CHUNK + count <= self.store.cases(split):
             return self.store.batch(split, chunk, count)
-        return self.labelled(self._finished_twins(self.measured(split, chunk, draw=draw)[:, :count]), split, chunk)
+        return self.labelled(self._finished_twins(self.measured(split, chunk, count, draw=draw)), split, chunk)
 
-    def measured(self, split: Split, chunk: int, *, draw: int = 0) -> Tensor:
+    def measured(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> Tensor:
         """A chunk's whole images, or what its restorer takes, as (1, n, ...) or, with twins, (2, n, ...).
 
-        It is always a whole chunk, so that a case is the same in a set of any size.
+        They are the first `count` of a whole chunk's draws, so that a case is the same in a set of any size.
         """
         twins = self.has_twin_cases and split != "train"
-        images = self._given(split, chunk, CHUNK, twins=twins, draw=draw)
+        images = self._given(split, chunk, count, drawn=CHUNK, twins=twins, draw=draw)
         return images if twins else images[None]
 
     @torch.no_grad()
@@ -105,15 +105,21 @@ class SimulatedImages(Simulated[Simulator]):
 
     def twins(self) -> Iterator[Tensor]:
         for chunk, count in chunks(self.twin_count):
-            yield self._finished_twins(self._given("train", chunk, count, twins=True, draw=-1))
+            yield self._finished_twins(self._given("train", chunk, count, drawn=count, twins=True, draw=-1))
 
-    def _given(self, split: Split, chunk: int, count: int, *, twins: bool, draw: int) -> Tensor:
+    def _given(self, split: Split, chunk: int, count: int, *, drawn: int, twins: bool, draw: int) -> Tensor:
         restorer, simulator = self.restorer, self.simulator
         if restorer and (elsewhere := restorer.stored(split, chunk, twins=twins)) is not None:
-            return elsewhere.to(self.device)
-        objects, resolution = simulator.objects(split, chunk, count, twins=twins), self.resolution
+            return elsewhere[..., :count, :, :].to(self.device)
+        objects, resolution = simulator.objects(split, chunk, drawn, twins=twins), self.resolution
         return simulator.measure(
-            objects, restorer.takes if restorer else resolution, split, chunk, size=simulator.size, draw=draw
+            objects,
+            restorer.takes if restorer else resolution,
+            split,
+            chunk,
+            size=simulator.size,
+            draw=draw,
+            count=count,
         )
 
     def crop(self, size: int) -> Self:

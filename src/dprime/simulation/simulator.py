@@ -88,16 +88,25 @@ class Simulator(Streams):
         return Objects(torch.stack([*map(with_signal, labels)]), backgrounds, labels, self.task.signal)
 
     def measure(
-        self, objects: Objects, resolution: Resolution, split: Split, chunk: int, *, size: int, draw: int = 0
+        self,
+        objects: Objects,
+        resolution: Resolution,
+        split: Split,
+        chunk: int,
+        *,
+        size: int,
+        draw: int = 0,
+        count: int = CHUNK,
     ) -> Tensor:
         """The central `size` pixels of the images, or their whole measurement. Each `draw` has noise of its own.
 
-        Whole objects are measured, so that a case's noise does not depend on which restorer or window asks for it.
+        Only the first `count` cases are given. Whole objects are measured, so that a case's noise does not depend on
+        which restorer or window asks for it.
         """
         # Held-out noise is drawn on the CPU, so that a job on any machine meets the very lr images that were stored.
         device = self.device if split == "train" and not self.simulation.backgrounds_on_cpu else "cpu"
         generator = self.noise(resolution, draw, split, chunk, device)
-        images = self.system.image_cases(objects, resolution, generator)
+        images = self.system.image_cases(objects, resolution, generator, count)
         return images if resolution == "measurement" else central(images, size)
 
     def exported(self, parts: Sequence[Part], scale: int) -> Iterator[tuple[str, Tensor]]:
@@ -117,8 +126,8 @@ class Simulator(Streams):
     ) -> Batch:
         """What the restorer takes, with its receptive field more on each side, and hr. Patches move in each epoch."""
         objects, border = self.objects(split, chunk), restorer.receptive_field
-        lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * border)[:count]
-        hr = self.measure(objects, "hr", split, chunk, size=self.size)[:count]
+        lr = self.measure(objects, restorer.takes, split, chunk, size=self.size + 2 * border, count=count)
+        hr = self.measure(objects, "hr", split, chunk, size=self.size, count=count)
         if patch is None or restorer.takes == "measurement":
             return lr, hr
         patch, image = min(patch, self.size), torch.arange(count).repeat(PATCHES_PER_IMAGE)

@@ -119,7 +119,7 @@ class CT(System):
                 f"Sinograms must be of (n, {self.views} views, {self.cells} cells), not {tuple(measurement.shape)}."
             )
         scan, by_view = self._scan(measurement, whole=True), measurement.float().permute(1, 2, 0)[:, :, None]
-        return scan.images(by_view[views] for views in scan.beam.blocks)[0]
+        return scan.images((by_view[views] for views in scan.beam.blocks), len(measurement))
 
     def reference(self, objects: Tensor, random: Generator) -> Tensor:
         return self._scan(objects, whole=False).within_body(objects)
@@ -130,19 +130,21 @@ class CT(System):
         return CTPhysics(self)
 
     def image(self, objects: Tensor, resolution: Resolution, random: Generator) -> Tensor:
-        return self.image_cases(self._as_cases(objects), resolution, random)
+        return self.image_cases(self._as_cases(objects), resolution, random, objects.shape[-3])
 
-    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator) -> Tensor:
+    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator, count: int) -> Tensor:
         from dprime.core.modules import needs_gradient
 
+        drawn, objects = len(objects.backgrounds), objects.first(count)
         if resolution == "hr":
             return self.reference(objects.images, random)
         if needs_gradient(objects.images):
             raise DprimeError("Poisson counts have no gradient. Detach the objects, or use `project`.")
         scan = self._scan(objects.images, whole=resolution == "measurement")
-        blocks = scan.measured(objects, random)
-        found = scan.sinograms(blocks)[:, :, None] if resolution == "measurement" else scan.images(blocks)
-        return found if objects.labels.ndim == 2 else found[0]
+        blocks = scan.measured(objects, random, drawn)
+        if resolution == "measurement":
+            return scan.sinograms(blocks).view(*objects.labels.shape, 1, self.views, self.cells)
+        return scan.images(blocks, objects.labels.numel()).reshape(objects.images.shape)
 
     def _as_cases(self, objects: Tensor) -> Objects:
         if objects.ndim not in (3, 4) or objects.shape[-2:] != (self.size, self.size):

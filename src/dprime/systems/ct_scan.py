@@ -12,6 +12,7 @@ from torch import Tensor
 from dprime.core.geometry import central
 from dprime.core.physics import KnownPhysics
 from dprime.core.task import Objects
+from dprime.systems import quarter_turns
 from dprime.systems.counts import poisson_counts
 from dprime.systems.fan_beam import FanBeam, Geometry, fan_beam
 
@@ -58,14 +59,18 @@ class Scan:
                 total = total.add(next(part), alpha=per_hu)
             yield total.expand(-1, -1, *labels.shape)
 
-    def measured(self, objects: Objects, random: torch.Generator) -> Iterator[Tensor]:
-        """The same from counts. Twins share their draws, and the rays near the grid have the same in any scan."""
+    def measured(self, objects: Objects, random: torch.Generator, drawn: int) -> Iterator[Tensor]:
+        """The same from counts, whose noise is that of the first among `drawn` cases.
+
+        Twins share their draws, and the rays near the grid have the same in any scan.
+        """
         near, count = fan_beam(self.geometry, self.device, whole=False), len(objects.backgrounds)
         seed = int(torch.randint(2**31, (), generator=random, device=random.device))
         for_far_rays, photons = torch.Generator(random.device).manual_seed(seed), self.ct.photons * self.ct.dose / 100
 
         def normal(cells: Tensor, generator: torch.Generator) -> Tensor:
-            return torch.randn(*cells.shape, count, generator=generator, device=random.device).to(self.device)
+            draws = torch.randn(*cells.shape, drawn, generator=generator, device=random.device)
+            return draws[..., :count].to(self.device)
 
         for views, integrals in zip(self.beam.blocks, self.integrals(objects), strict=True):
             draws = normal(near.cells[views], random)
@@ -79,17 +84,18 @@ class Scan:
         """As (twins, cases, views, cells)."""
         return torch.cat([block.permute(2, 3, 0, 1) for block in blocks], 2)
 
-    def images(self, blocks: Iterator[Tensor]) -> Tensor:
-        """Filtered backprojection, to (twins, cases, size, size) in HU."""
-        size, images = self.ct.size, None
-        for views, block in zip(self.beam.blocks, blocks, strict=True):
-            if images is None:
-                images = block.new_zeros(size**2, block.shape[2:].numel())
-            self.beam.backproject(views, self.beam.filtered(views, block.flatten(2)), images)
-        assert images is not None
-        if self.beam.width < self.ct.cells:
-            images += _far_rays(self.beam, self.ct.water_disc) * self.ct.water
-        return (images * (-AIR / self.ct.water) + AIR).T.reshape(*block.shape[2:], size, size)
+    def images(self, blocks: Iterator[Tensor], cases: int) -> Tensor:
+        """Filtered backprojection, to images in HU. Any twins follow their cases, and count among them."""
+        beam = self.beam
+        filtered = (beam.filtered(views, block.flatten(2)) for views, block in zip(beam.blocks, blocks, strict=True))
+        images = (
+            quarter_turns.backproject(beam, filtered)
+            if quarter_turns.suits(beam, cases)
+            else beam.backproject(filtered)
+        )
+        if beam.width < self.ct.cells:
+            images = images + _far_rays(beam, self.ct.water_disc) * self.ct.water
+        return images * (-AIR / self.ct.water) + AIR
 
     def _projected(self, images: Tensor, twins: int) -> Iterator[Tensor] | None:
         """Only the central square that holds all their pixels but zeros is projected. None if they are all zero."""
@@ -98,7 +104,9 @@ class Scan:
             if not len(filled := images.ne(0).any(0).nonzero()):
                 return None
             images = central(images, min(self.ct.size, 2 * int((filled - self.ct.size // 2).abs().max()) + 1))
-        return (block.unflatten(2, (twins, -1)) for block in self.beam.project(images))
+        is_few = quarter_turns.suits(self.beam, len(images))
+        blocks = quarter_turns.project(self.beam, images) if is_few else self.beam.project(images)
+        return (block.unflatten(2, (twins, -1)) for block in blocks)
 
 
 @lru_cache(maxsize=8)
@@ -109,12 +117,10 @@ def _chords(beam: FanBeam, diameter: float, centre: tuple[float, float]) -> Tens
 @lru_cache(maxsize=4)
 def _far_rays(near: FanBeam, diameter: float) -> Tensor:
     """What the rays outside a band add to the image of a disc of attenuation 1. They cross nothing but that disc."""
-    whole, image = fan_beam(near.geometry, near.device, whole=True), near.x.new_zeros(len(near.x) ** 2, 1).float()
+    whole = fan_beam(near.geometry, near.device, whole=True)
     far = _chords(whole, diameter, CENTRE).scatter(1, near.cells, 0)
     filtered = whole.filtered(slice(None), far[..., None]).gather(1, near.cells[..., None])
-    for views in near.blocks:
-        near.backproject(views, filtered[views], image)
-    return image
+    return near.backproject(filtered[views] for views in near.blocks)
 
 
 class CTPhysics(KnownPhysics):

@@ -117,11 +117,9 @@ class MRIPhysics(KnownPhysics):
     def update(self, mask: Tensor | None = None, coil_maps: Tensor | None = None) -> None:
         """A model may put its own in place, for `A` and `A_adjoint` and for the rest of its call."""
         if mask is not None or coil_maps is not None:
-            self.mask, self.coil_maps = (
-                self.mask if mask is None else mask,
-                self.coil_maps if coil_maps is None else coil_maps,
-            )
-            self._encoding = Encoding(self.mask.reshape(-1, 2, *self._own.mask.shape)[:, :1], self.coil_maps)
+            self.mask = self.mask if mask is None else mask
+            self.coil_maps = self.coil_maps if coil_maps is None else coil_maps
+            self._encoding = Encoding(self.mask[..., :1, :, :] if self.mask.ndim > 2 else self.mask, self.coil_maps)
 
     def A(self, x: Tensor, **changes: Any) -> Tensor:
         self.update(**changes)

@@ -5,7 +5,7 @@ which `embedding_bag` computes for all cases at once, on a CPU or a GPU, and wit
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -49,7 +49,8 @@ class FanBeam:
     Values of some views are arrays of (views, width, cases). Here x runs to the right and y downward.
     """
 
-    def __init__(self, geometry: Geometry, device: torch.device, *, whole: bool) -> None:
+    def __init__(self, geometry: Geometry, device: torch.device, *, whole: bool, views: int = 0) -> None:
+        """With `views`, it projects and backprojects only the first so many."""
         self.geometry, self.device = geometry, device
         self.step = geometry.cell / geometry.source_to_detector  # the angle of one cell
         self.middle = (geometry.cells - 1) / 2 + geometry.offset  # the cell of the ray through the scanner's centre
@@ -58,10 +59,12 @@ class FanBeam:
         self.y, self.x = (steps + at for at in geometry.centre)
         corners = self._seen(self.angles, self.y[[0, 0, -1, -1], None], self.x[[0, -1, 0, -1], None])[0]
         first, last = corners.amin(0).floor().long() - MARGIN, corners.amax(0).ceil().long() + MARGIN
-        self.width = geometry.cells if whole else min(geometry.cells, int((last - first).max()) + 1)
+        width = int((last - first).max()) + 1
+        self.width = geometry.cells if whole or width > 0.8 * geometry.cells else width
         self.first = first.clamp(0, geometry.cells - self.width)
         self.cells = self.first[:, None] + torch.arange(self.width, device=device)
-        self.blocks = [slice(start, start + VIEWS_AT_A_TIME) for start in range(0, geometry.views, VIEWS_AT_A_TIME)]
+        views = views or geometry.views
+        self.blocks = [slice(start, min(views, start + VIEWS_AT_A_TIME)) for start in range(0, views, VIEWS_AT_A_TIME)]
         self._kept: dict[int, list[Strip]] = {}
 
     def chords(self, diameter: float, centre: tuple[float, float]) -> Tensor:
@@ -108,11 +111,16 @@ class FanBeam:
         with full_precision():
             return ((integrals * weights[..., None]).mT @ self._filter).mT  # one product, since the matrix is symmetric
 
-    def backproject(self, views: slice, filtered: Tensor, images: Tensor) -> None:
-        """Add these views to `images`, which are (pixels, cases)."""
-        table = F.pad(filtered, (0, 0, 1, 2)).flatten(0, 1)  # so a pixel that falls off the detector gets nothing
-        for pixels, rows, weights in self._tables(views):
-            images[pixels].add_(F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights))
+    def backproject(self, filtered: Iterable[Tensor]) -> Tensor:
+        """From each block of views in turn, to images (cases, size, size)."""
+        size, images = self.geometry.size, torch.empty(0)
+        for views, block in zip(self.blocks, filtered, strict=True):
+            if not views.start:
+                images = block.new_zeros(size**2, block.shape[2])
+            table = F.pad(block, (0, 0, 1, 2)).flatten(0, 1)  # so a pixel that falls off the detector gets nothing
+            for pixels, rows, weights in self._tables(views):
+                images[pixels].add_(F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights))
+        return images.T.reshape(-1, size, size)
 
     def _tables(self, views: slice) -> Iterator[Strip]:
         if self.geometry.size**2 * self.geometry.views > MOST_KEPT:

@@ -68,7 +68,7 @@ def _arrays(
 ) -> tuple[ImageBatch, dict[str, NDArray[Any]]]:
     """One chunk as a batch, and what the store keeps of it. An image is restored once: whole, or in its crop alone."""
     (chunk, count), simulator = part, images.simulator
-    measured = images.measured(split, chunk)[:, :count]
+    measured = images.measured(split, chunk, count)
     whole_count = min(count, fidelity_images - chunk * CHUNK) if split == "test" else 0
     found: dict[str, Any] = {}
     if whole_count <= 0:
