@@ -22,6 +22,7 @@ SETTINGS = {
     "preset": "smoke",
     "restorers": {
         "mine": {"kind": "python", "source": "models.py:fbp_again", "scale": 1},
+        "sense": {"regularisation": 0.001},
         "unet": {"training": {"steps": 2, "validate_every": 2}},
     },
     "tasks": {
@@ -62,7 +63,7 @@ def test_the_highest_acceleration_lies_where_the_curve_crosses_the_margin():
     assert detection["true_acceleration"].tolist() == [1, 3.2]
     loss = 1 - detection["dprime"][1] / detection["dprime"][0]
     assert row["highest_acceleration"] == pytest.approx(3.2 ** (0.05 / loss), rel=1e-4)
-    assert row["highest_acceleration_low"] < row["highest_acceleration"] < row["highest_acceleration_high"]
+    assert (row["highest_acceleration_low"], row["highest_acceleration_high"]) == (1, 3.2)
     assert "SSIM would have chosen" in headlines[-1]
 
 

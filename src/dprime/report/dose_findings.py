@@ -51,7 +51,7 @@ def _acceleration(row: Row) -> str:
         )
         return f"At no acceleration tested is its d′ {goal}.{doubt}"
     value, low, high = (_times(row, f"highest_acceleration{end}") for end in ("", "_low", "_high"))
-    return f"Its d′ stays {goal} up to {value} ({low} to {high}), by interpolation."
+    return f"Its d′ stays {goal} up to {value} ({low} to {high})."
 
 
 def _times(row: Row, column: str) -> str:

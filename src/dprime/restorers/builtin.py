@@ -77,12 +77,19 @@ class GaussianSmoothing(Restorer):
 
 
 class Sense(Restorer):
-    """SENSE from an MRI's k-space, with the true sensitivities of its coils and its `regularisation`."""
+    """SENSE from an MRI's k-space, with the true sensitivities of its coils."""
 
     kind: Literal["sense"] = "sense"
+    regularisation: Annotated[Positive, Field(ge=1e-6, le=100)] | None = None
+    """Its Tikhonov weight. If null, the one from 0.0001 to 0.1 that gives the least MSE on training images."""
 
     def describe(self) -> str:
-        return "SENSE"
+        weight = (
+            f"a Tikhonov weight of {self.regularisation:g}"
+            if self.regularisation
+            else "the Tikhonov weight of least MSE"
+        )
+        return f"SENSE, with the true sensitivities and {weight}"
 
     def for_system(self, system: System) -> Self:
         if system.kind != "mri":
@@ -92,7 +99,7 @@ class Sense(Restorer):
     def network(self) -> "RestorerNetwork":
         from dprime.restorers.classical import SenseReconstruction
 
-        return SenseReconstruction()
+        return SenseReconstruction(regularisation=self.regularisation)
 
 
 class UNetRestorer(Restorer, Network):

@@ -12,10 +12,11 @@ from dprime.core.devices import full_precision
 from dprime.core.geometry import trim
 from dprime.core.sampling import aligned_span, bicubic
 from dprime.core.system import without_channels
-from dprime.restorers.network import Reconstructor, RestorerNetwork
+from dprime.restorers.network import MEASUREMENTS, Reconstructor, RestorerNetwork
 from dprime.training.batches import Batch
 
 GAUSSIAN_SDS = [0.25 * 2 ** (step / 4) for step in range(15)]  # from 0.25 to 2.8 pixels
+REGULARISATIONS = (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1)
 WIENER_SAMPLES = 200_000
 WIENER_STRIDE = 7  # shares no factor with a usual downsampling, so that every phase of its grid is seen
 
@@ -97,5 +98,27 @@ class GaussianFilter(RestorerNetwork):
 
 
 class SenseReconstruction(Reconstructor):
+    """Without a `regularisation`, it takes the one that gives the least MSE on training pairs."""
+
+    regularisation: Tensor
+
+    def __init__(self, *, regularisation: float | None) -> None:
+        super().__init__()
+        self.is_fitted = regularisation is None
+        self.register_buffer("regularisation", torch.tensor(regularisation or 0.0, dtype=torch.float64))
+
+    def calibrate(self, pairs: Iterator[Batch]) -> None:
+        if self.is_fitted:
+            kspace, hr = (each[:MEASUREMENTS] for each in next(pairs))
+            errors = {each: float(F.mse_loss(self._solved(kspace, each), hr)) for each in REGULARISATIONS}
+            self.regularisation.fill_(min(errors, key=errors.__getitem__))
+
+    def review(self, pairs: Batch) -> dict[str, Any]:
+        note = f"Its Tikhonov weight is {float(self.regularisation):g}, which gave the least MSE on training images."
+        return {"notes": [note]} if self.is_fitted else {}
+
     def forward(self, measurement: Tensor) -> Tensor:
-        return without_channels(self.physics(measurement).A_dagger(measurement)).abs()
+        return self._solved(measurement, float(self.regularisation))
+
+    def _solved(self, measurement: Tensor, regularisation: float) -> Tensor:
+        return without_channels(self.physics(measurement).A_dagger(measurement, regularisation=regularisation)).abs()

@@ -48,7 +48,7 @@ class Encoding:
         ramp = torch.exp(2j * math.pi * (y[:, None] + x))
         self._before = coil_maps * ramp.to(coil_maps)
         self._after = mask * (ramp / ramp[len(y) // 2, len(x) // 2]).to(coil_maps)
-        self._inverses: dict[float, Tensor] = {}
+        self._column_inverses = lru_cache(maxsize=1)(self._invert_columns)
 
     def forward(self, images: Tensor) -> Tensor:
         return torch.fft.fft2(images[:, None] * self._before, norm="ortho") * self._after
@@ -84,16 +84,14 @@ class Encoding:
                 images,
             )
         # Where whole rows are sampled, each column of the image is a small system of its own.
-        if regularisation not in self._inverses:
-            self._inverses[regularisation] = self._column_inverses(regularisation)
         with full_precision():
-            return (self._inverses[regularisation] @ images.permute(2, 1, 0).contiguous()).permute(2, 1, 0)
+            return (self._column_inverses(regularisation) @ images.permute(2, 1, 0).contiguous()).permute(2, 1, 0)
 
     def _coil_images(self, kspace: Tensor) -> Tensor:
         """But for a ramp of phase."""
         return torch.fft.ifft2(kspace * self._after.conj(), norm="ortho")
 
-    def _column_inverses(self, regularisation: float) -> Tensor:
+    def _invert_columns(self, regularisation: float) -> Tensor:
         identity = torch.eye(len(self.mask), dtype=torch.complex128, device=self.mask.device)
         sampled = torch.fft.fft(identity, norm="ortho")[self.mask[:, 0]]
         folding, maps = sampled.mH @ sampled, self._before.to(identity).permute(2, 0, 1)
@@ -129,9 +127,9 @@ class MRIPhysics(KnownPhysics):
         self.update(**changes)
         return with_channels(self._encoding.adjoint(without_channels(y)))
 
-    def A_dagger(self, y: Tensor, **_: Any) -> Tensor:
+    def A_dagger(self, y: Tensor, *, regularisation: float | None = None, **_: Any) -> Tensor:
         """SENSE."""
-        return with_channels(self._own.sense(without_channels(y), self.system.regularisation))
+        return with_channels(self._own.sense(without_channels(y), regularisation or self.system.regularisation))
 
     def complex_images(self, y: Tensor) -> Tensor:
         """The lr images before their magnitude is taken. Zero-filled ones are combined by the coils' sensitivities."""

@@ -62,7 +62,7 @@ class MRI(System):
     reconstruction: Literal["zero_filled", "sense"] = "zero_filled"
     """Of the lr images: the root sum of squares over the coils, or SENSE."""
     regularisation: Positive = Field(default=0.001, ge=1e-6, le=100)
-    """SENSE minimises the squared error in k-space, plus this times the image's squared norm."""
+    """Its own SENSE minimises the squared error in k-space, plus this times the image's squared norm."""
     size: Whole | None = None  # of the objects, which a task sets
 
     @model_validator(mode="after")
@@ -81,11 +81,13 @@ class MRI(System):
             sampling = "The authors' own mask sampled k-space"
             if self.size:
                 sampling += f", with an acceleration of {self.table_cells()['true_acceleration']:.3g}"
-        images = "zero-filled root sums of squares" if self.reconstruction == "zero_filled" else "from SENSE"
+        images = "zero-filled root sums of squares"
+        if self.reconstruction == "sense":
+            images = f"from SENSE, with the true sensitivities and a Tikhonov weight of {self.regularisation:g}"
         return (
             f"Objects were imaged by Cartesian MRI with {self.coils:g} simulated coils, and Gaussian noise of SD "
             f"{self.noise_sd:g} in each sample's real and imaginary part. {sampling} (pixels over samples). Images "
-            f"were {images}. Any SENSE had the true sensitivities, and a Tikhonov weight of {self.regularisation:g}."
+            f"were {images}."
         )
 
     def file_hashes(self) -> list[str]:

@@ -70,7 +70,8 @@ def design_sentences(chain: Chain) -> Iterator[str]:
         yield (
             f"A version kept its detectability up to the acceleration at which its d′ fell {100 * config.margin:g}% "
             "under that of the unrestored images at the lowest acceleration, interpolated in the acceleration's "
-            "logarithm. The ends of the change's 95% interval gave that acceleration's interval."
+            "logarithm. Its interval runs from the last tested acceleration at which the change's 95% interval lay "
+            "above that limit, to the first at which it lay under it."
         )
     if "lr_wide" in design.images:
         yield "As a control, they also saw all the low-resolution pixels that a restorer's crop depends on."

@@ -13,8 +13,6 @@ from dprime.statistics.comparison import dprime_change
 from dprime.statistics.crossing import last_kept
 from dprime.statistics.dose import LEVEL
 
-KEPT = ("highest_acceleration", "highest_acceleration_low", "highest_acceleration_high")
-
 
 def dose(results: Results) -> Rows:
     for others, outcomes in _curves(results, "dose", "insert"):
@@ -52,16 +50,18 @@ def acceleration(results: Results) -> Rows:
             changes = [
                 (0, 0, 0) if each is reference else dprime_change(each.roc, reference.roc, LEVEL) for each in curve
             ]
+            estimates, *ends = zip(*changes, strict=True)
+            low, high = (last_kept(steps, end, -results.margin) for end in ends)
             ssims = [_ssim(results, [each]) / _ssim(results, [reference]) - 1 for each in curve]
             yield {
                 "images": images,
                 "reference": results.baseline,
                 "observer": observer,
                 **others,
-                **{
-                    key: last_kept(steps, values, -results.margin)
-                    for key, values in zip(KEPT, zip(*changes, strict=True), strict=True)
-                },
+                "highest_acceleration": last_kept(steps, estimates, -results.margin),
+                # The curve's shape between two tested accelerations is not known, so the ends go out to those.
+                "highest_acceleration_low": low and max(step for step in steps if step <= low),
+                "highest_acceleration_high": high and min(step for step in steps if step >= high),
                 "ssim_acceleration": last_kept(steps, ssims, -results.margin),
                 "reference_acceleration": steps[0],
                 "highest_tested": steps[-1],
