@@ -34,7 +34,7 @@ reference: $(READY)
 	$(BIN)/python -m dprime.workflow.config.reference > docs/settings.md
 	$(BIN)/python -m dprime.cli.api_reference > docs/api.md
 
-STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift
+STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift,ct_dose,mri_acceleration,ideal_observer
 publish: $(READY)
 	$(BIN)/dprime run --config preset=$(PRESET) 'studies=[$(STUDIES)]'
 	rm -rf results/reference && mkdir -p results/reference/figures

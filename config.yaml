@@ -65,6 +65,11 @@ tasks:
     signal: {kind: gaussian, diameter: 3, contrast: 2}
     degradation: {kind: mri, acceleration: 4, noise_sd: 1}
     crop: 32
+  lumpy: # is there a faint spot among a few bright lumps? See docs/ideal-observer.md
+    kind: detection
+    background: {kind: lumpy, size: 64, lumps: 5, height: 40, sd: 7}
+    signal: {kind: gaussian, diameter: 7.064, contrast: 8} # an SD of 3 pixels
+    degradation: {kind: blur, blur_sd: 0.5, sigma_p: 0, sigma_g: 20, hr_noise: false}
   search_noise: # is there a lesion, anywhere in power-law noise?
     kind: search
     background:
@@ -128,6 +133,7 @@ observers:
   dog_cho: {kind: dog_cho}
   npw: {kind: npw}
   npwe: {kind: npwe}
+  ideal: {kind: ideal} # it reads the measurement, wherever it is known
   resnet:
     kind: resnet
     head: dense # the signal is in a known place
@@ -213,3 +219,10 @@ designs:
     task: mri_lumpy
     images: [zero_filled, sense, unet]
     observers: [lg_cho, npw, npwe]
+  ideal_observer: # in neither paper: who gains from restoration, under the ceiling that nobody passes?
+    task: lumpy
+    images: [lr, unet]
+    observers: [hotelling, lg_cho, resnet, ideal]
+    settings:
+      observers:
+        resnet: {start: null, stride: 4} # it learns from the images alone

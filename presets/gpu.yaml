@@ -8,6 +8,7 @@ tasks:
   calcification: {crop: 128, twins: true, validation_images: 4000, test_images: 40000, fidelity_images: 20000, stored_training_images: 0}
   ct_phantom: {background: {size: 128}, twins: true, validation_images: 8000, test_images: 10000, fidelity_images: 500, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 8000, test_images: 10000, fidelity_images: 500, stored_training_images: 0}
+  lumpy: {crop: 64, twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32
@@ -121,6 +122,12 @@ designs:
     vary: {insert: [3, 5, 7, 10], dose: [10, 25, 40, 55, 70, 100]}
   mri_acceleration:
     vary: {acceleration: [1, 1.5, 2, 3, 4, 6, 8]}
+  ideal_observer:
+    settings:
+      observers:
+        resnet:
+          blocks: [4]
+          training: {images: 1000000, steps: 4000, learning_rate: 0.005, validate_every: 1000}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

@@ -8,6 +8,7 @@ tasks:
   calcification: {crop: 128, twins: false, validation_images: 4000, test_images: 40000, fidelity_images: 40000, stored_training_images: 0}
   ct_phantom: {background: {size: 128}, twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
+  lumpy: {crop: 64, twins: true, validation_images: 8000, test_images: 40000, fidelity_images: 1000, stored_training_images: 0}
   search_noise:
     background: {height: 820, width: 1024}
     margin: 32
@@ -136,6 +137,13 @@ designs:
     vary: {insert: [3, 5, 7, 10], dose: [10, 25, 40, 55, 70, 100]}
   mri_acceleration:
     vary: {acceleration: [1, 1.5, 2, 3, 4, 6, 8]}
+  ideal_observer:
+    settings: # ours
+      linear_training: {mean_difference: twins}
+      observers:
+        resnet:
+          blocks: [4]
+          training: {images: 4000000, steps: 32000, learning_rate: 0.003, cosine_decay: true, validate_every: 4000}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet, mask_rcnn]
   search_breast:

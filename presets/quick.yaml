@@ -8,6 +8,7 @@ tasks:
   calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 1000, stored_training_images: 4000}
   ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 1000, fidelity_images: 100, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
+  lumpy: {crop: 48, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
   search_noise:
     background: {height: 128, width: 128}
     margin: 24
@@ -98,12 +99,9 @@ search_observers:
 designs:
   signal_length:
     vary: {signal_length: [6, 7, 9]}
-    settings:
-      trainings: {observers: 2} # its many conditions pool their variation
-      tasks: &many_cases {rayleigh: {test_images: 16000}} # the claims are about changes of a few per cent
+    settings: {trainings: {observers: 2}} # its many conditions pool their variation
   network_depth:
     vary: {layers: [2, 3, 6, 8]}
-    settings: {tasks: *many_cases}
   observer_capacity:
     vary: {blocks: [2, 4], training_images: [250, 2000]}
     settings:
@@ -126,6 +124,14 @@ designs:
     vary: {insert: [3, 5, 7, 10], dose: [12.5, 25, 50, 100]}
   mri_acceleration:
     vary: {acceleration: [1, 1.5, 2, 3, 4, 6]}
+  ideal_observer:
+    settings:
+      trainings: {observers: 2}
+      linear_training: {images: 32000, validation_images: 2000}
+      observers:
+        resnet:
+          blocks: [2]
+          training: {images: 75000, steps: 1500, learning_rate: 0.005, validate_every: 500}
   search_noise:
     observers: [ideal, ideal_max, cho, npwe, convnet]
   search_breast:

@@ -6,7 +6,8 @@ tasks:
   rayleigh: {crop: 16, twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
   calcification: {crop: 32, twins: true, validation_images: 100, test_images: 100, fidelity_images: 10, stored_training_images: 100}
   ct_phantom: {background: {size: 32}, twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
-  mri_lumpy: {twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0, background: {size: 32, clusters: 10}}
+  mri_lumpy: {twins: true, validation_images: 250, test_images: 1000, fidelity_images: 10, stored_training_images: 0}
+  lumpy: {crop: 16, twins: true, validation_images: 250, test_images: 100, fidelity_images: 10, stored_training_images: 0}
   search_noise:
     background: {height: 64, width: 64}
     margin: 12

@@ -74,3 +74,24 @@ rule score_images:
         "Score {params.job.title}"
     script:
         "../workflow/scripts/score_images.py"
+
+
+rule compute_ceiling:
+    """The ideal observer of one measurement: its exact d', or its scores of the test cases, which it simulates."""
+    output:
+        ceiling=directory(f"{WORK}/ceilings/{{name}}"),
+    log:
+        f"{RESULTS}/logs/ceilings/{{name}}.log",
+    conda:
+        "../envs/dprime.yaml"
+    threads: JOBS.threads
+    resources:
+        gpu=gpus,
+        mem_mb=growing(JOBS.memory_mb),
+        runtime=growing(JOBS.minutes),
+    params:
+        job=planned_job,
+    message:
+        "Compute {params.job.title}"
+    script:
+        "../workflow/scripts/compute_ceiling.py"

@@ -20,12 +20,13 @@ def test_the_python_examples_run():
 
 
 @pytest.mark.slow
-def test_the_examples_of_ct_and_mri_run():
-    found = {"ct": {}, "mri": {}}
+def test_the_examples_of_the_studies_run():
+    found = {"ct": {}, "mri": {}, "ideal-observer": {}}
     for page, names in found.items():
         exec(re.search(r"```python\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL)[1], names)
     assert abs(found["ct"]["result"].doses[0]["dose_saving"]) < 0.1  # a CHO can undo a linear filter
     assert [row["first"] for row in found["mri"]["result"].comparisons] == ["sense", "mine"]
+    assert 0.2 < found["ideal-observer"]["cho"]["efficiency"] < 1
 
 
 def test_the_docstrings_examples_hold():

@@ -41,6 +41,8 @@ OF_IMAGES = {
     "CalcificationSignal": lambda: lambda x: CLUSTERS.insert(x, LABELS, seeded()),
     "Disc": lambda: lambda x: dprime.Disc(diameter=3).insert(x, LABELS, seeded()),
     "Gaussian": lambda: lambda x: dprime.Gaussian(diameter=3).insert(x, LABELS, seeded()),
+    "Insert": lambda: lambda x: dprime.Insert(pixel=1).insert(x, LABELS, seeded()),
+    "UNet": lambda: with_random_weights(dprime.UNet(levels=1, filters=2)),
     "detectability": lambda: (
         lambda x: dprime.detectability(
             *x.view(2, -1, 2, 2), torch.ones(3, 2, 2).cumsum(0) ** torch.arange(4).view(2, 2)
@@ -72,7 +74,9 @@ WITHOUT_TENSOR_INPUTS |= {"simulate", "ImageSet", "open_store", "train_restorer"
 def test_every_public_name_is_covered_here():
     without_tensors = dprime.Background, dprime.Observer, dprime.Restorer
     named = {*OF_IMAGES, *TEMPLATES, *WITHOUT_TENSOR_RESULTS, *WITHOUT_TENSOR_INPUTS, "Signal", "System"}
-    for name in {*dprime.__all__} - named - {"Moments", "PythonSignal", "PythonSystem"}:  # which refuse, below
+    for name in (
+        {*dprime.__all__} - named - {"Moments", "PythonSignal", "PythonSystem", "CT", "MRI"}
+    ):  # which are tested below
         assert issubclass(getattr(dprime, name), without_tensors), name
 
 
@@ -137,3 +141,14 @@ def test_a_callers_tf32_is_off_inside_and_back_afterwards():
         assert seen == [(False, False)] and torch.backends.cuda.matmul.allow_tf32 and torch.backends.cudnn.allow_tf32
     finally:
         torch.set_float32_matmul_precision("highest")
+
+
+def test_scanners_which_compute_in_float32():
+    ct, mri = dprime.CT(size=12, views=8, cells=100, cell=8, pixel=4), dprime.MRI(acceleration=2)
+    images, step = (100 + 10 * torch.rand(2, 12, 12)).requires_grad_(), torch.rand(2, 12, 12)
+    for scan in (lambda x: ct.reconstruct(ct.project(x)), lambda x: mri.image(x, "lr", seeded())):
+        (gradient,) = torch.autograd.grad(scan(images).sum(), images)
+        change = (scan(images + step) - scan(images - step)).sum().item() / 2
+        assert (gradient * step).sum().item() == pytest.approx(change, rel=0.01)
+    with pytest.raises(DprimeError, match="no gradient"):
+        ct.measure(images, seeded())

@@ -24,6 +24,7 @@ from .objects.lumpy import clustered_lumpy as clustered_lumpy
 from .objects.power_law import PowerLaw as PowerLaw
 from .objects.power_law import power_law_noise as power_law_noise
 from .objects.rayleigh import RayleighSignal as RayleighSignal
+from .objects.simple_lumpy import Lumpy as Lumpy
 from .objects.spots import Disc as Disc
 from .objects.spots import Gaussian as Gaussian
 from .objects.user_functions import PythonBackground as PythonBackground
@@ -37,6 +38,7 @@ from .observers.gabor import gabor_channels as gabor_channels
 from .observers.hotelling import channelised_template as channelised_template
 from .observers.hotelling import hotelling_template as hotelling_template
 from .observers.hotelling import regularised_templates as regularised_templates
+from .observers.ideal import Ideal as Ideal
 from .observers.kinds import load_observer as load_observer
 from .observers.linear import Hotelling as Hotelling
 from .observers.linear import RegularisedHotelling as RegularisedHotelling

@@ -41,7 +41,7 @@ def test_a_blur_gains_psnr_and_loses_the_small_signal(fresh):
     (fresh.folder / "dprime.yaml").write_text(yaml.safe_dump(write_study(fresh.folder), sort_keys=False))
     output = fresh("run", "--cores", "1", "--config", "preset=smoke")
     assert re.search(
-        r"small: denoised against fbp, paired\.\s+.* CHO \(recommended\).*\s+NPW: AUC .* Worse",
+        r"small: denoised against FBP, paired\.\s+.* CHO \(recommended\).*\s+NPW: AUC .* Worse",
         output,
     )
     fidelity, detection = fresh.table("fidelity").set_index("images"), fresh.table("detection")

@@ -6,6 +6,7 @@ from dprime import SRCNN, clustered_lumpy, mse, psnr, restore, ssim
 from dprime.core.chunks import SPLITS
 from dprime.core.geometry import central
 from dprime.core.streams import stream_seed
+from dprime.core.task import Objects
 
 SMALL = {"background": {"size": 48, "clusters": 20}}
 
@@ -42,7 +43,7 @@ def test_splits_repeats_and_versions_share_no_background_and_no_noise(make_task)
     backgrounds = torch.cat([each.objects(split, chunk).images for each, split, chunk in sets]).flatten(1)
     # Two cases on one background would differ by their signals alone.
     assert torch.pdist(backgrounds).min() > 10 * torch.dist(*task.task.signal.images(48))
-    flat = torch.full((250, 48, 48), 50.0)
+    flat = Objects.of(torch.full((250, 48, 48), 50.0))
     noise = [
         each.measure(flat, version, split, chunk, size=48) for each, split, chunk in sets for version in ("hr", "lr")
     ]

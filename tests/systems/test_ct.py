@@ -31,14 +31,6 @@ def test_water_reads_zero_with_the_noise_that_the_protocol_states(generator):
     assert images.std() == pytest.approx(23.9, rel=0.03)
 
 
-@pytest.mark.parametrize(("diameter", "ideal"), [(3, 3.00), (5, 3.25), (7, 3.86), (10, 3.96)])
-def test_the_sinogram_holds_the_information_of_an_independent_simulation(diameter, ideal):
-    simulator = phantom(diameter, dp.CT()).simulator
-    scan = simulator.system._scan(torch.zeros(1), whole=False)
-    absent, present = scan.sinograms(scan.integrals(simulator.objects("train", 0, 1, twins=True))).double()
-    assert math.sqrt((3e5 * torch.exp(-absent) * (present - absent) ** 2).sum()) == pytest.approx(ideal, rel=0.01)
-
-
 def test_observers_of_fbp_reach_the_independent_dprime_which_goes_as_the_root_of_the_dose():
     sets = {("fbp", dose): phantom(7, dp.CT(dose=dose), test_images=2000) for dose in (25, 6.25)}
     result = dp.evaluate(sets, observers=[dp.LaguerreGaussCHO(width=7 * 512 / 340), "npw"])

@@ -60,7 +60,7 @@ def test_a_model_that_repeats_fbp_saves_no_dose():
 def test_the_highest_acceleration_lies_where_the_curve_crosses_the_margin():
     headlines = results("mri_acceleration", images=["zero_filled"], observers=["npw"], vary={"acceleration": [1, 3]})
     detection, (row,) = pd.read_csv("detection.csv"), pd.read_csv("acceleration.csv").to_dict("records")
-    assert detection["true_acceleration"].tolist() == [1, 3.2]
+    assert detection["true_acceleration"].tolist() == [1, 3.2] * 2 and detection["observer"][2] == "ideal"
     loss = 1 - detection["dprime"][1] / detection["dprime"][0]
     assert row["highest_acceleration"] == pytest.approx(3.2 ** (0.05 / loss), rel=1e-4)
     assert (row["highest_acceleration_low"], row["highest_acceleration_high"]) == (1, 3.2)

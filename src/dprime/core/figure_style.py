@@ -19,6 +19,7 @@ from dprime.errors import DprimeError
 COLOURS = {"hr": "#333333", "lr": "#0072B2", "srcnn": "#D55E00", "srgan": "#009E73"}
 MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 UNLEARNED = "has not learned"
+CEILING: dict[str, Any] = {"label": "Ideal observer", "color": "black", "linewidth": 1.2, "linestyle": (0, (6, 2))}
 MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
 
 
@@ -53,6 +54,13 @@ def mark_unlearned(axes: Axes, x: object, y: object, learned: Any) -> None:
     if (unlearned := ~learned.to_numpy(bool)).any():
         points = np.asarray(x)[unlearned], np.asarray(y)[unlearned]
         axes.plot(*points, "x", color="crimson", markersize=11, markeredgewidth=1.5, label=UNLEARNED)
+
+
+def ceilings(rows: Any, measure: str, by: str) -> Any:
+    """The ideal observer's `auc` or `dprime` for each value of a column, from those rows of a table that have one."""
+    column = f"ceiling_{measure}"
+    rows = rows.reindex(columns=[by, column, "efficiency"]).dropna(subset="efficiency")
+    return rows.groupby(by)[column].first()
 
 
 def add_legend(figure: Figure) -> None:

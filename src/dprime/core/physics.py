@@ -52,7 +52,9 @@ class KnownPhysics(Physics):
         )
 
 
-def conjugate_gradients(operator: Callable[[Tensor], Tensor], target: Tensor) -> Tensor:
+def conjugate_gradients(
+    operator: Callable[[Tensor], Tensor], target: Tensor, iterations: int = MOST_ITERATIONS
+) -> Tensor:
     """Solve operator(x) = target. Each case stops when it has converged, so it does not depend on its batch."""
 
     def dot(first: Tensor, second: Tensor) -> Tensor:
@@ -61,7 +63,7 @@ def conjugate_gradients(operator: Callable[[Tensor], Tensor], target: Tensor) ->
     solution, residual, direction = torch.zeros_like(target), target, target
     error = dot(residual, residual)
     enough = TOLERANCE**2 * error
-    for _ in range(MOST_ITERATIONS):
+    for _ in range(iterations):
         if not (is_open := error > enough).any():
             break
         product = operator(direction)

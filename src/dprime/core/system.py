@@ -64,6 +64,24 @@ class System(Component):
         """Of the white Gaussian noise in the reference images. None if their noise is of another kind."""
         return 0.0
 
+    @property
+    def has_known_noise(self) -> bool:
+        """Whether its measurement is `expected` plus independent noise, of a `noise_variance` above zero."""
+        return False
+
+    @property
+    def white_noise_sd(self) -> float | None:
+        """That of every measured value, if all have one, and the system acts on rows and on columns apart and alike."""
+        return None
+
+    def expected(self, objects: Objects) -> Tensor:
+        """The `measurement` without its noise. It is linear in the objects but for a constant, and has a gradient."""
+        raise NotImplementedError
+
+    def noise_variance(self, expected: Tensor) -> Tensor:
+        """Of each value of such a measurement."""
+        raise NotImplementedError
+
     @abstractmethod
     def measure(self, objects: Tensor, random: Generator) -> Tensor:
         """The noisy measurements of objects of shape (n, height, width)."""

@@ -30,7 +30,7 @@ class ExactDisc(NamedTuple):
 class Background(Component):
     """Random images of `size` pixels a side."""
 
-    is_random: ClassVar[bool] = True  # otherwise every image is the same, and a run stores none
+    is_cheap: ClassVar[bool] = False  # it is drawn faster than it is read, so a run stores none
     size: Whole = Field(default=128, ge=1, le=4096)
     """Width and height of an image in which the signal's place is known, in pixels. A run takes 16 to 512."""
 
@@ -51,6 +51,14 @@ class Background(Component):
         return None
 
     @property
+    def distribution(self) -> Literal["known", "gaussian", "lumps"] | None:
+        """What an ideal observer can be told of it.
+
+        A `known` one is the same in every case. A `gaussian` one has a `mean` and a `spectrum`, and is periodic.
+        """
+        return None
+
+    @property
     def body(self) -> float | None:
         """The diameter in mm of the disc of water that it shows a part of, if it is such a phantom."""
         return None
@@ -67,6 +75,7 @@ class Background(Component):
 class Signal(Component):
     # The observer whose verdict leads, by its name in the settings. Gabor channels suit a signal of any known shape.
     recommended: ClassVar[str] = "cho"
+    is_known: ClassVar[bool] = False  # each class adds one fixed image to any background
 
     @abstractmethod
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
@@ -121,6 +130,11 @@ class Objects(NamedTuple):
     backgrounds: Tensor
     labels: Tensor
     signal: Signal
+
+    @classmethod
+    def of(cls, images: Tensor) -> Objects:
+        """Images of which nothing more is known. Of twins, the first counts as the background."""
+        return cls(images, images[0] if images.ndim == 4 else images, images.new_zeros(images.shape[:-2]), NoSignal())
 
     def first(self, count: int) -> Objects:
         return Objects(self.images[..., :count, :, :], self.backgrounds[:count], self.labels[..., :count], self.signal)

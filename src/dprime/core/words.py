@@ -57,6 +57,8 @@ NAMES = {
     "linear_observers": "Fitting linear observers",
     "network_observers": "Training network observers",
     "scores": "Scoring",
+    "ceilings": "The ideal observer",
+    "measurement": "Measurement",
     "studies": "Tables",
     "figures": "Figures",
 }

@@ -24,6 +24,7 @@ from dprime.evaluation.versions import CLASSES, ImageVersion
 from dprime.io.image_files import open_stack, stack_of
 from dprime.io.stack import Stack
 from dprime.io.stack_file import split_path
+from dprime.observers.ideal import Ideal
 from dprime.observers.networks import ResNet
 from dprime.observers.search_set import SearchSet
 from dprime.statistics.summary import MARGIN
@@ -167,11 +168,15 @@ def _image_sets(given: Any) -> dict[Any, ImageSet]:
 
 def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: float, stop_early: bool) -> Evaluation:
     from dprime.evaluation.image_sets import evaluate_sets  # with torch, which reading files can do without
+    from dprime.evaluation.set_ceilings import add_ceilings
 
     in_search = any(isinstance(each, SearchSet) for each in sets.values())
     recommended = next(iter(sets.values())).recommended
     default = ResNet(head="pooled") if recommended == "resnet" else recommended
-    chosen = named_observers(observers or [default], in_search=in_search)
+    chosen = named_observers(observers, in_search=in_search)
+    ideal = next((each for each in chosen.values() if isinstance(each, Ideal)), None)
+    chosen = {name: each for name, each in chosen.items() if not isinstance(each, Ideal)}
+    chosen = chosen or named_observers([default], in_search=in_search)
     chosen = {name: each.on_pixels(next(iter(sets.values())).pixel) for name, each in chosen.items()}
     labelled = dict(zip(labels_of(sets), sets.values(), strict=True))
     result = evaluate_sets(
@@ -179,6 +184,7 @@ def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: 
     )
     if doses := savings({"": result}):
         result.doses, result.methods = doses, f"{result.methods} {DOSE_METHODS}"
+    add_ceilings(result, labelled, ideal)
     return result
 
 

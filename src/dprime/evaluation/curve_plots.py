@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dprime.core.figure_style import add_legend, line_style, mark_unlearned, panels, version_label
+from dprime.core.figure_style import CEILING, add_legend, ceilings, line_style, mark_unlearned, panels, version_label
 from dprime.core.words import name_of
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
@@ -56,4 +56,6 @@ def _curves(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str])
         if is_open.any():
             axes.plot(at[is_open], part[y][is_open], "o", color="0.4", fillstyle="none", markersize=11, label=UNBOUNDED)
         mark_unlearned(axes, at, part[y], part["learned"])
+    if y == "dprime" and len(ideal := ceilings(rows, y, x)):
+        axes.plot(ideal.index, ideal, **CEILING)
     axes.grid(axis="y", color="0.92")

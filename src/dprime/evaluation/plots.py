@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from dprime.core.figure_style import colour, panels
+from dprime.core.figure_style import CEILING, add_legend, colour, panels
 from dprime.core.words import name_of
 from dprime.observers.channels import signal_sd, smoothed
 
@@ -38,6 +38,12 @@ def plot_dprimes(detection: Sequence[Mapping[str, Any]], comparisons: Sequence[M
         axes.set_xticks(range(len(versions)), labels, parse_math=False)
         axes.set_title(name_of(observer), parse_math=False)
         axes.set_xlim(-0.5, len(versions) - 0.5)
+        for row in detection:
+            if "efficiency" in row and row["observer"] == observer:
+                at = versions.index(row["images"])
+                axes.plot([at - 0.5, at + 0.5], [row["ceiling_dprime"]] * 2, **CEILING)
+    if any("efficiency" in row for row in detection):
+        add_legend(figure)
     line[0].set_ylabel("d′, with its 95% interval")
     return figure
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dprime.core.observer import Observer
+from dprime.evaluation.ceiling import MEASUREMENT
 from dprime.evaluation.labels import Label
 from dprime.evaluation.regions import Window
 from dprime.evaluation.survey import Survey
@@ -56,12 +57,13 @@ class Evaluation:
 
         if path:
             check_picture_name(Path(path))
-        if len({row.get("dose") for row in self.detection}) > 1 and not regions:
+        rows = [row for row in self.detection if row["images"] != MEASUREMENT]
+        if len({row.get("dose") for row in rows}) > 1 and not regions:
             from dprime.evaluation.curve_plots import plot_curves
 
-            figure = plot_curves(self.detection, "dose", "region")
+            figure = plot_curves(rows, "dose", "region")
         else:
-            figure = plot_regions(self.surveyed) if self.surveyed else plot_dprimes(self.detection, self.comparisons)
+            figure = plot_regions(self.surveyed) if self.surveyed else plot_dprimes(rows, self.comparisons)
         if path:
             figure.savefig(path, dpi=160, bbox_inches="tight")
         return figure

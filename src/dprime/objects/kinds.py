@@ -9,6 +9,7 @@ from dprime.objects.low_contrast import Insert, LowContrastPhantom
 from dprime.objects.lumpy import ClusteredLumpy
 from dprime.objects.power_law import PowerLaw
 from dprime.objects.rayleigh import RayleighSignal
+from dprime.objects.simple_lumpy import Lumpy
 from dprime.objects.spots import Disc, Gaussian
 from dprime.objects.user_functions import PythonBackground, PythonSignal
 from dprime.objects.user_images import ImageBackground
@@ -16,6 +17,7 @@ from dprime.objects.user_slices import UserSlices
 
 BACKGROUNDS = Kinds[Background](
     ClusteredLumpy,
+    Lumpy,
     PowerLaw,
     LowContrastPhantom,
     RandomEllipses,

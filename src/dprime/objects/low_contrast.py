@@ -27,12 +27,16 @@ class LowContrastPhantom(Background):
     """
 
     kind: Literal["low_contrast"] = "low_contrast"
-    is_random: ClassVar[bool] = False
+    is_cheap: ClassVar[bool] = True
     diameter: Positive = 200
     """In mm."""
 
     def describe(self) -> str:
         return f"a uniform water phantom of {self.diameter:g} mm"
+
+    @property
+    def distribution(self) -> Literal["known"]:
+        return "known"
 
     @property
     def body(self) -> float:
@@ -52,6 +56,7 @@ class Insert(Signal):
 
     kind: Literal["insert"] = "insert"
     recommended: ClassVar[str] = "lg_cho"
+    is_known: ClassVar[bool] = True
     diameter: Positive = Field(default=5, ge=0.05, le=200)
     """In mm."""
     contrast: NotZero | None = None

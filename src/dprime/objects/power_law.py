@@ -53,6 +53,10 @@ class PowerLaw(FieldBackground):
         return f"Gaussian noise with a 1/f^{self.exponent:g} power spectrum"
 
     @property
+    def distribution(self) -> Literal["gaussian"]:
+        return "gaussian"
+
+    @property
     def sides(self) -> tuple[int, int]:
         return self.height, self.width
 

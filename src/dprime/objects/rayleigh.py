@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field
 
@@ -22,6 +22,7 @@ class RayleighSignal(Signal):
     """
 
     kind: Literal["rayleigh"] = "rayleigh"
+    is_known: ClassVar[bool] = True
     length: Whole = Field(default=7, ge=3)
     """L: the line's length, and 2 more than the distance between the two points, in pixels."""
     sd: Positive = Field(default=1.375, ge=0.1)

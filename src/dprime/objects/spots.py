@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class Spot(Signal):
     recommended: ClassVar[str] = "lg_cho"
+    is_known: ClassVar[bool] = True
     diameter: Positive = Field(ge=0.05, le=200)
     """In pixels. A Gaussian's is at half its peak."""
     contrast: NotZero = 1

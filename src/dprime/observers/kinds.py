@@ -8,6 +8,7 @@ from dprime.core.observer import Observer
 from dprime.errors import DprimeError
 from dprime.io.records import read_record
 from dprime.observers.channelised import DifferenceOfGaussiansCHO, GaborCHO, LaguerreGaussCHO
+from dprime.observers.ideal import Ideal
 from dprime.observers.linear import Hotelling, RegularisedHotelling
 from dprime.observers.matched import NPW, NPWE
 from dprime.observers.networks import ResNet
@@ -25,6 +26,7 @@ OBSERVERS = Kinds[Observer](
     NPWE,
     PythonObserver,
     ResNet,
+    Ideal,
 )
 SEARCH_OBSERVERS = Kinds[Observer](Prewhitening, ScanningNPWE, ScanningCHO, ConvNet, MaskRCNN)
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from dprime.core.words import counted, name_of
 from dprime.io.result_tables import grouped, read_table
+from dprime.report.ceiling_findings import ceiling_findings
 from dprime.report.dose_findings import dose_findings
 from dprime.report.region_findings import recommended_first, region_findings
 from dprime.report.restorers import notes_on, weights_and_shifts
@@ -39,7 +40,12 @@ def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
                     [*_detection(rows), *notes_on(tables, study, images)],
                 )
             )
-    for study, finding in (*weights_and_shifts(tables), *region_findings(tables), *dose_findings(tables)):
+    for study, finding in (
+        *weights_and_shifts(tables),
+        *region_findings(tables),
+        *ceiling_findings(tables),
+        *dose_findings(tables),
+    ):
         found[study].append(finding)
     for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
         found[study].append(_search(rows))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from dprime.evaluation.ceiling import MEASUREMENT, METHODS
 from dprime.evaluation.methods import analysis_sentences
 from dprime.io.records import read_record
 
@@ -16,4 +17,6 @@ def study_methods(study: Mapping[str, Any], tables: Mapping[str, Sequence[Mappin
         [row for row in tables[name] if row["study"] == study["name"] and not row.get("n_readers")]
         for name in ("detection", "comparisons")
     )
-    return " ".join([study["design"], *analysis_sentences(detection, comparisons, **study["analysis"])])
+    ceilings = [METHODS[method] for method in METHODS if any(row.get("ceiling") == method for row in detection)]
+    detection = [row for row in detection if row["images"] != MEASUREMENT]
+    return " ".join([study["design"], *analysis_sentences(detection, comparisons, **study["analysis"]), *ceilings])

@@ -57,4 +57,4 @@ class UNet(RestorerNetwork):
                 features = up(features)
                 features = merge(torch.cat([features, skipped.pop().to(features.dtype)], 1))
             residual = self.last(F.pad(features, (1,) * 4))
-        return images + self.scale_of_residual * residual[:, :height, :width].float()
+        return images + self.scale_of_residual * residual[:, :height, :width].to(images.dtype)

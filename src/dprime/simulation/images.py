@@ -103,6 +103,13 @@ class SimulatedImages(Simulated[Simulator]):
         case_ids = None if split == "train" else self.simulator.task.background.case_ids(split, numbers)
         return batch_of(images, numbers, case_ids, twins=twins)
 
+    def measurements(self, split: Split, chunk: int, count: int = CHUNK) -> ImageBatch:
+        """The batch with the measurement behind each image in its place."""
+        twins = self.has_twin_cases and split != "train"
+        objects = self.simulator.objects(split, chunk, twins=twins)
+        measured = self.simulator.measure(objects, "measurement", split, chunk, size=self.size, count=count)
+        return self.labelled(measured if twins else measured[None], split, chunk)
+
     def twins(self) -> Iterator[Tensor]:
         for chunk, count in chunks(self.twin_count):
             yield self._finished_twins(self._given("train", chunk, count, drawn=count, twins=True, draw=-1))

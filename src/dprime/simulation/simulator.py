@@ -63,9 +63,11 @@ class Simulator(Streams):
         if not self._repeat(split) and (split, chunk) in self.stored:
             store, index = self.stored[split, chunk]
             return torch.from_numpy(store.read("images", index)[:count]).to(self.device)
+        return self.task.background.draw(split, chunk, count, self.background_stream(split, chunk)).to(self.device)
+
+    def background_stream(self, split: Split, chunk: int) -> torch.Generator:
         device = "cpu" if self.simulation.backgrounds_on_cpu else self.device
-        generator = background_stream(self.seed, split, chunk, self._repeat(split), device)
-        return self.task.background.draw(split, chunk, count, generator).to(self.device)
+        return background_stream(self.seed, split, chunk, self._repeat(split), device)
 
     def objects(
         self, split: Split, chunk: int, count: int = CHUNK, *, twins: bool = False, absent_first: bool = False

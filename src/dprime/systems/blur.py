@@ -15,6 +15,8 @@ from dprime.errors import DprimeError
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
+    from dprime.core.task import Objects
+
 
 class ImagingSystem(System):
     """hr is the object plus noise. lr is blurred, sampled down, given noise, and interpolated back up."""
@@ -32,6 +34,8 @@ class ImagingSystem(System):
     """See `sigma_p`."""
     noise_gain: Positive = 1
     """The SD of lr images' noise over that of hr images': 2 for a quarter of the dose."""
+    hr_noise: bool = True
+    """Without it, the hr images are the objects themselves."""
     poisson: bool = False
     """Draw the first term as true Poisson counts, not as Gaussian noise."""
 
@@ -44,6 +48,7 @@ class ImagingSystem(System):
         text = f"Low-resolution images were {list_in_words(steps) or 'not blurred'}."
         if self.sigma_p or self.sigma_g:
             text += f" A pixel of value f had noise of variance {self.sigma_p:g}² f + {self.sigma_g:g}²"
+            text += "" if self.hr_noise else ", except in the reference images"
             text += "." if self.noise_gain == 1 else f", and {self.noise_gain:g} times that SD at low resolution."
         return text
 
@@ -65,11 +70,27 @@ class ImagingSystem(System):
 
     @property
     def reference_noise_variance(self) -> float | None:
+        if not self.hr_noise:
+            return 0.0
         return self.sigma_g**2 if self.is_affine else None
+
+    @property
+    def has_known_noise(self) -> bool:
+        return self.sigma_g > 0
+
+    @property
+    def white_noise_sd(self) -> float | None:
+        return self.noise_gain * self.sigma_g if self.is_affine else None
+
+    def expected(self, objects: Objects) -> Tensor:
+        return self._blurred_and_sampled(objects.images).unsqueeze(-3)
+
+    def noise_variance(self, expected: Tensor) -> Tensor:
+        return self.noise_gain**2 * (self.sigma_p**2 * expected.clamp_min(0) + self.sigma_g**2)
 
     def high_resolution(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
         """The objects plus noise. With `twins`, the objects along the first axis share their draw."""
-        return self._noisy(objects, generator, 1.0, twins)
+        return self._noisy(objects, generator, 1.0, twins) if self.hr_noise else objects
 
     def low_resolution(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
         """The measurement, interpolated back to the objects' grid."""
@@ -77,6 +98,9 @@ class ImagingSystem(System):
 
     def native(self, objects: Tensor, generator: Generator, *, twins: bool = False) -> Tensor:
         """The lr image before it is interpolated: `downsampling` times smaller."""
+        return self._noisy(self._blurred_and_sampled(objects), generator, self.noise_gain, twins)
+
+    def _blurred_and_sampled(self, objects: Tensor) -> Tensor:
         from torch.nn.functional import avg_pool2d
 
         from dprime.core.blur import gaussian_blur
@@ -89,7 +113,7 @@ class ImagingSystem(System):
             blurred = bicubic(blurred, [side // factor for side in objects.shape[-2:]])
         elif factor > 1:
             blurred = avg_pool2d(blurred, factor)
-        return self._noisy(blurred, generator, self.noise_gain, twins)
+        return blurred
 
     def reconstruct(self, measurement: Tensor) -> Tensor:
         from dprime.core.sampling import bilinear

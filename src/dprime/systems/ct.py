@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from dprime.core.settings import NonNegative, Positive, Real, Whole
 from dprime.core.system import Resolution, System
-from dprime.core.task import NoSignal, Objects, Task
+from dprime.core.task import Objects, Task
 from dprime.errors import DprimeError
 
 if TYPE_CHECKING:
@@ -107,8 +107,19 @@ class CT(System):
 
     def project(self, objects: Tensor) -> Tensor:
         """The line integrals of objects (n, size, size), without noise. They have a gradient."""
-        cases, scan = self._as_cases(objects), self._scan(objects, whole=True)
-        return scan.sinograms(scan.integrals(cases))[0]
+        return self.expected(self._as_cases(objects))[:, 0]
+
+    @property
+    def has_known_noise(self) -> bool:
+        return True
+
+    def expected(self, objects: Objects) -> Tensor:
+        scan = self._scan(objects.images, whole=True)
+        return scan.sinograms(scan.integrals(objects)).reshape(*objects.labels.shape, 1, self.views, self.cells)
+
+    def noise_variance(self, expected: Tensor) -> Tensor:
+        """The logarithm of a Poisson count has the variance 1 / its mean."""
+        return expected.exp() / (self.photons * self.dose / 100)
 
     def measure(self, objects: Tensor, random: Generator) -> Tensor:
         return self.image(objects, "measurement", random)[..., 0, :, :]
@@ -151,9 +162,7 @@ class CT(System):
             raise DprimeError(
                 f"This CT takes objects of (n, {self.size}, {self.size}), not {tuple(objects.shape)}. Set its size."
             )
-        objects = objects.float()
-        backgrounds = objects[0] if objects.ndim == 4 else objects
-        return Objects(objects, backgrounds, objects.new_zeros(objects.shape[:-2]), NoSignal())
+        return Objects.of(objects.float())
 
     def _scan(self, like: Tensor, *, whole: bool) -> Scan:
         from dprime.systems.ct_scan import Scan

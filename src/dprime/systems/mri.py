@@ -11,8 +11,8 @@ from pydantic import Field, PlainValidator, model_validator
 
 from dprime.core.arrays import as_array
 from dprime.core.settings import NonNegative, Positive, Whole
-from dprime.core.system import System
-from dprime.core.task import Task
+from dprime.core.system import System, with_channels
+from dprime.core.task import Objects, Task
 from dprime.core.user_files import content_hashes
 from dprime.errors import DprimeError
 from dprime.systems.masks import PATTERNS, checked_mask, lines, read_mask
@@ -120,6 +120,16 @@ class MRI(System):
 
     def measure(self, objects: Tensor, random: Generator) -> Tensor:
         return self.encoding(objects).measure(objects, self.noise_sd, random)
+
+    @property
+    def has_known_noise(self) -> bool:
+        return self.noise_sd > 0
+
+    def expected(self, objects: Objects) -> Tensor:
+        return with_channels(self.encoding(objects.images).forward(objects.images))
+
+    def noise_variance(self, expected: Tensor) -> Tensor:
+        return expected.new_full(expected.shape, self.noise_sd**2)
 
     def reconstruct(self, measurement: Tensor) -> Tensor:
         if measurement.ndim != 4 or measurement.shape[1] != self.coils or not measurement.is_complex():

@@ -50,6 +50,7 @@ class Chain:
         "linear_observers": "linear_observers:train_linear_observers",
         "network_observers": "network_observers:train_network_observers",
         "scores": "scores:score_test_cases",
+        "ceilings": "ceilings:compute_ceiling",
     }
 
     @property
@@ -86,7 +87,7 @@ class Chain:
 
     def backgrounds(self, split: Split, images: int) -> list[Step]:
         jobs, shard = self.condition.config.jobs, self.condition.config.jobs.shard_images
-        if not self.task.background.is_random:
+        if self.task.background.is_cheap:
             return []
         if split == "train":
             images = 0 if self.repeat else min(images, jobs.stored_training_backgrounds)
@@ -189,6 +190,19 @@ class Chain:
         is_users = isinstance(condition.config.restorers.get(condition.images), Wiring)
         is_one_comparison = condition.baseline in design.images and not (design.vary or design.shifts)
         return condition.config.stop_early and is_users and is_one_comparison and condition.is_all_cross_validated
+
+    @property
+    def ceiling(self) -> Step:
+        """The ideal observer of the measurement behind its images."""
+        condition, task = self.condition, self.condition.task_settings
+        settings: dict[str, Any] = {"simulation": self.simulation, "observer": condition.ideal}
+        if self.task.background.distribution == "lumps":
+            settings |= {
+                "test_images": task.test_images,
+                "twins": task.twins,
+                "is_required": condition.design.needs_ideal,
+            }
+        return self._without("layers", "detection_weight")._step("ceilings", "ideal", settings)
 
     def linear_observers(self, names: list[str]) -> Step:
         """One step fits them all, in one pass over the images."""

@@ -15,6 +15,7 @@ from dprime.core.task import Background
 from dprime.errors import DprimeError
 from dprime.evaluation.twin_outputs import FEWEST_CASES
 from dprime.observers.channelised import FewOutputs
+from dprime.observers.ideal import Ideal
 from dprime.observers.networks import NetworkObserver
 from dprime.report.variables import VARIABLES
 from dprime.workflow.adjustments import adjusted, background_key
@@ -52,6 +53,11 @@ class Condition:
     @property
     def baseline(self) -> str:
         return baseline_of(self.config, self.study)
+
+    @property
+    def ideal(self) -> Ideal:
+        """The settings of the ideal observer, which reads the measurement whether or not a study names it."""
+        return next((each for each in self.config.observers.values() if isinstance(each, Ideal)), Ideal())
 
     @property
     def is_restored(self) -> bool:
@@ -214,7 +220,9 @@ def _check_names(config: Config, study: str) -> None:
     if design.task not in config.tasks:
         raise DprimeError(not_among(f"designs.{study}.task", design.task, config.tasks))
     observers = look_up(config, observer_group(config, design.task))
-    if reserved := {*MEASURED} & {*config.restorers} | {"label", "case", "case_id", "id", "index"} & {*observers}:
+    if reserved := {*MEASURED, "measurement"} & {*config.restorers} | {"label", "case", "case_id", "id", "index"} & {
+        *observers
+    }:
         raise DprimeError(f"The name '{min(reserved)}' is reserved: a restorer or observer needs another.")
     changed = [*design.vary, *(key for shift in design.shifts.values() for key in shift)]
     if (used := background_key(config, design.task)) != "background" and any(

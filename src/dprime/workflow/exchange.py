@@ -28,6 +28,8 @@ def exchange_key(simulation: Simulation, scale: int, wanted: list[Part]) -> str:
     system = _as_first_released(simulation.system, "system")
     if system["kind"] == "blur":
         del system["kind"]
+        if system["hr_noise"]:
+            del system["hr_noise"]
     signal = _as_first_released(simulation.task.signal, "signal")
     return digest(
         [{"seed": simulation.seed, "background": background, "signal": signal, "degradation": system}, scale, wanted]

@@ -11,6 +11,7 @@ STAGES = (
     "linear_observers",
     "network_observers",
     "scores",
+    "ceilings",
     "reader_checks",
     "studies",
     "figures",

@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from dprime.core.digest import digest
 from dprime.io.records import Settings
+from dprime.observers.ideal import why_no_ideal
 from dprime.observers.networks import NetworkObserver
 from dprime.report.figures.catalogue import PAPER_DESIGNS, Figure, figures_of
 from dprime.training.settings import Network
@@ -58,6 +59,10 @@ def plan_study(config: Config, study: str) -> Study:
                 row["retrained"] = "restorer" if chain.restorer_part else "observer"
             elif has_thresholds and chain.teacher.condition.images == "hr":
                 used["threshold"] = chain.teacher.validation_scores(observer)
+            if not (is_further or chain.repeat or chain.condition.is_search or chain.condition.images == "hr"):
+                row["measurement"] = digest(chain.simulation)
+                row["no_ideal"] = why_no_ideal(chain.task, chain.simulation.system)
+                used |= {} if row["no_ideal"] else {"ceiling": chain.ceiling}
             steps |= {step.name: step for step in used.values()}
             row |= {"repeat": chain.repeat, "column": column, "steps": {key: step.name for key, step in used.items()}}
             (retrained if is_further else rows).append(row)

@@ -6,7 +6,16 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dprime.core.figure_style import COLOURS, MARKERS, add_legend, mark_unlearned, panels, version_label
+from dprime.core.figure_style import (
+    CEILING,
+    COLOURS,
+    MARKERS,
+    add_legend,
+    ceilings,
+    mark_unlearned,
+    panels,
+    version_label,
+)
 from dprime.core.words import name_of
 from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
@@ -41,6 +50,8 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
         )
         axes.vlines(at, part[f"{y}_low"], part[f"{y}_high"], color=style["color"], linewidth=1)
         mark_unlearned(axes, at, part[y], part["learned"])
+    if y == "auc" and len(ideal := ceilings(rows, y, x)):
+        axes.plot(place(ideal.index.to_numpy(float)), ideal, **CEILING)
     axes.set_xticks(place(ticks), [f"{tick:,.0f}" for tick in ticks])
     axes.set(xlabel=name_of(x), ylabel=name_of(y))
     axes.grid(axis="y", color="0.92")
@@ -130,6 +141,9 @@ def auc_of_any_study(source: Source) -> Figure:
     figure, grid = panels(1, len(observers), size=(4.2, min(height, 40)), sharex=True, sharey=True)
     for axes, (observer, of_observer) in zip(grid[0], observers, strict=True):
         dot_chart(axes, of_observer, "auc", "condition", conditions, source.versions)
+        if len(ideal := ceilings(of_observer, "auc", "condition")):
+            lines = ideal.index.map(conditions.index)
+            axes.vlines(ideal, lines - 0.45, lines + 0.45, **CEILING | {"linestyle": "--"})
         axes.set(title=name_of(observer), xlabel="AUC")
     add_legend(figure)
     return figure

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from dprime.core.words import name_of
+from dprime.evaluation.ceiling import MEASUREMENT
 from dprime.io.records import Settings
 
 DOSE, ACCELERATION = 25, 4  # pictures are of the conditions nearest to these, where a restorer has work to do
@@ -23,6 +24,8 @@ class Source:
         (folder,) = self.folders.values()
         names = dict.fromkeys(("study", "images", "observer", "region", "shift", "first", "second"), str)
         rows = pd.read_csv(folder / f"{name}.csv", dtype=names, keep_default_na=False, na_values=["", "nan"])
+        if name == "detection" and "ceiling" in rows:  # the ideal observer is a line, drawn from the others' rows
+            rows = rows[rows["images"] != MEASUREMENT].infer_objects()
         if name == "detection" and "n_readers" in rows:  # humans read only some conditions, and have their own figure
             return rows[rows["n_readers"].isna()].infer_objects()
         return rows

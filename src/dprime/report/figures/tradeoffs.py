@@ -5,7 +5,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dprime.core.figure_style import COLOURS, MARKERS, add_legend, mark_unlearned, panels, version_label
+from dprime.core.figure_style import (
+    CEILING,
+    COLOURS,
+    MARKERS,
+    add_legend,
+    ceilings,
+    mark_unlearned,
+    panels,
+    version_label,
+)
 from dprime.core.words import name_of
 from dprime.report.figures.dots import dot_chart
 from dprime.report.figures.source import Source
@@ -45,6 +54,8 @@ def psnr_against_auc(source: Source) -> Figure:
             best_one = f"{name_of(row.against_observer)} on {name_of(row.against_images)}"
             label = f"Best LR observer found ({best_one}): a lower bound on the ideal"
             axes.axhline(row.auc - row.difference, color=COLOURS["lr"], linestyle="--", linewidth=1, label=label)
+        for ideal in ceilings(detection, "auc", "observer")[:1]:
+            axes.axhline(ideal, **CEILING)
         on_hr = detection.loc[(detection["images"] == "hr") & (detection["observer"] == observer), "auc"]
         title = f"{name_of(observer)}, {TRAINED_ON[trained]}" + "".join(f"\n(on HR: {auc:.3f})" for auc in on_hr[:1])
         axes.set(title=title, xlabel=name_of("psnr"), ylabel="AUC")

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dprime.evaluation.ceiling import BOUND, IDEAL, SAMPLED, Ceiling
 from dprime.evaluation.tested import load_tested
 from dprime.evaluation.twin_outputs import TwinOutputs, anchored
 from dprime.io.records import Settings, read_record, within_results
@@ -49,7 +50,24 @@ def read_results(settings: Settings, folders: Sequence[Path]) -> Results:
         lr = results.partner(outcome, "lr")
         if outcome.outputs and lr and lr.outputs and outcome.outputs.cases < lr.outputs.cases:
             outcome.roc = anchored(outcome.outputs, lr.outputs, lr.roc.auc)
+    _add_ceilings(first, steps)
     return results
+
+
+def _add_ceilings(outcomes: Sequence[tuple[Settings, Outcome]], steps: "_Steps") -> None:
+    by_measurement = defaultdict(list)
+    for row, outcome in outcomes:
+        if "measurement" in row:
+            by_measurement[row["measurement"]].append((row, outcome))
+    for members in by_measurement.values():
+        row = members[0][0]
+        record, scores = {"method": BOUND, "note": row["no_ideal"]}, None
+        if not row["no_ideal"]:
+            record = read_record(folder := steps.folders[row["steps"]["ceiling"]])
+            scores = load_tested(folder)[IDEAL].scores if record["method"] == SAMPLED else None
+        ceiling = Ceiling.of(record, scores, [outcome.roc for _, outcome in members])
+        for _, outcome in members:
+            outcome.ceiling = ceiling
 
 
 class _Steps:

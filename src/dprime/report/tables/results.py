@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dprime.core.scores import Scores
+from dprime.evaluation.ceiling import Ceiling
 from dprime.evaluation.twin_outputs import TwinOutputs, judged_after_stopping
 from dprime.io.records import Settings
 from dprime.report.tables.searched import Searched
@@ -55,6 +56,7 @@ class Outcome:
     sweep: dict[str, Roc] = field(
         default_factory=dict
     )  # as trained: at the chosen, the largest and the smallest lambda
+    ceiling: Ceiling | None = None  # of the measurement behind its images
     search: Searched | None = None
     trainings: list[Roc] = field(default_factory=list)  # each of a network's, of which `roc` sums up all
     outputs: TwinOutputs | None = None  # if it was cross-validated

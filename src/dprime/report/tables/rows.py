@@ -1,10 +1,12 @@
 """The rows of each table, from a study's results. docs/outputs.md describes the columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from dprime.evaluation.ceiling import BOUND, IDEAL, MEASUREMENT
 from dprime.report.papers.published import PUBLISHED
 from dprime.report.tables.results import Outcome, Results
 from dprime.statistics.normal import critical_z
@@ -30,6 +32,7 @@ def detection(results: Results) -> Rows:
             condition(outcome)
             | outcome.cells
             | _performance(outcome)
+            | (outcome.ceiling.cells(outcome.roc) if outcome.ceiling else {})
             | {
                 "recommended": outcome.observer == results.recommended,
                 "auc_training_sd": np.std(aucs, ddof=1) if len(aucs) > 1 else None,
@@ -42,6 +45,20 @@ def detection(results: Results) -> Rows:
                 "scores_column": outcome.column,
             }
         )
+    yield from _ideal_rows(results)
+
+
+def _ideal_rows(results: Results) -> Rows:
+    """Each has the variables that all results on its measurement share."""
+    sharing = defaultdict(list)
+    for outcome in results.outcomes:
+        if outcome.ceiling and outcome.ceiling.method != BOUND:
+            sharing[id(outcome.ceiling)].append(outcome)
+    for first, *others in sharing.values():
+        variables = results.version_of(first).variables.items()
+        shared = {name: value for name, value in variables if all(each.variables.get(name) == value for each in others)}
+        assert first.ceiling
+        yield {"images": MEASUREMENT, "observer": IDEAL} | shared | first.cells | first.ceiling.row()
 
 
 def repeats(results: Results) -> Rows:

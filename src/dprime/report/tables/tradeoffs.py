@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from dprime.evaluation.ceiling import MEASUREMENT
 from dprime.report.tables.results import Outcome, Results, Version
 from dprime.report.tables.rows import Rows, condition
 from dprime.statistics.normal import critical_z
@@ -53,6 +54,8 @@ def notes(results: Results) -> Rows:
     for each in results.image_sets:
         for note in each.record.get("notes", []):
             yield {"images": each.images, **each.variables, "note": note}
+    for note in dict.fromkeys(each.ceiling.note for each in results.outcomes if each.ceiling and each.ceiling.note):
+        yield {"images": MEASUREMENT, "note": note}
     stopped = {each.images: each.outputs.cases for each in results.outcomes if each.outputs}
     for images, cases in stopped.items():
         if cases < max(stopped.values()) and not any(each.variables for each in results.outcomes):

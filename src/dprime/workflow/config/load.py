@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from dprime.core.messages import describe, not_among
 from dprime.core.nested import merged
 from dprime.errors import DprimeError
+from dprime.observers.ideal import Ideal
 from dprime.paths import PIPELINE
 from dprime.workflow.config.files import check_size, read_yaml
 from dprime.workflow.config.schema import Config, Design, Preset
@@ -46,6 +47,10 @@ def validated(settings: Mapping[str, Any], where: str = "") -> Config:
 def _with_observers(config: Config, study: str) -> Design:
     """A design that names no observer has the one that is recommended for its task."""
     design = config.designs[study]
+    is_detection = getattr(config.tasks.get(design.task), "kind", "") == "detection"
+    if ideal := [name for name in design.observers if is_detection and isinstance(config.observers.get(name), Ideal)]:
+        others = [name for name in design.observers if name not in ideal]
+        design = design.model_copy(update={"observers": others, "needs_ideal": True})
     if design.observers:
         return design
     tasks = validated(merged(config.model_dump(mode="json"), design.settings), f"In 'designs.{study}.settings': ").tasks

@@ -28,6 +28,7 @@ class Design(Section):
     """`hr`, `lr`, names under `restorers`, and `lr_wide`: lr at a crop that holds all that the restorers see."""
     observers: Annotated[list[Name], BeforeValidator(listed)] = Field(default_factory=list)
     """Names under `observers`, or for a search task, under `search_observers`. If none, the recommended one."""
+    needs_ideal: bool = False  # the ideal observer was among those, and is apart from them since it reads no images
     vary: dict[str, Values] = Field(default_factory=dict)
     """The values of each variable: any dotted key, or one of the [short names](usage.md#a-study-of-your-own)."""
     shifts: dict[Name, dict[str, Any]] = Field(default_factory=dict, max_length=100)

@@ -1,0 +1,3 @@
+from dprime.workflow.runtime import run_step
+
+run_step(snakemake)
