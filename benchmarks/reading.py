@@ -42,8 +42,8 @@ def waits(folder, method, chromium):
             page.goto(next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line))))
             for field, value in {"reader": "script", "display": "none", "ruler_mm": "100", "distance_cm": "60"}.items():
                 page.fill(f"[name={field}]", value)
-            page.click("button")
-            for screen, key in (("#instructions", "Enter"), ("#pause", "Space")):
+            page.click("[name=continue]")
+            for screen, key in (("#confirm", "y"), ("#instructions", "Enter"), ("#pause", "Space")):
                 page.wait_for_selector(screen)
                 page.keyboard.press(key)
             page.evaluate(CLOCK)

@@ -43,8 +43,11 @@ class Script:
 
     def __init__(self, study, name="R1", app=None):
         self.client, self.who = (app or create_app(study)).test_client(), {"study": study.identity, "reader": name}
-        self.state = self.post("/sitting", **SITTING).json
+        self.state = self.sit().json
         self.sides = range(1 + (study.method == "2afc"))
+
+    def sit(self, **changes):
+        return self.post("/sitting", **SITTING | changes)
 
     def post(self, path, origin="http://localhost", **body):
         return self.client.post(path, json=self.who | body, headers={"Origin": origin} if origin else {})
@@ -95,18 +98,23 @@ def chromium():
 def open_page(chromium):
     from playwright.sync_api import sync_playwright
 
-    errors = []
+    errors, browsers = [], {}
 
-    def open_(address, name, scale=1):
-        """Signed in, at the instructions."""
+    def open_(address, name=None, scale=1, **device):
+        """Signed in under any `name`, at the instructions."""
         options = [f"--force-device-scale-factor={scale}", "--window-size=1280,900"]
-        page = playwright.chromium.launch(executable_path=chromium, args=options).new_page(no_viewport=True)
+        if scale not in browsers:
+            browsers[scale] = playwright.chromium.launch(executable_path=chromium, args=options)
+        page = browsers[scale].new_page(**device or {"no_viewport": True})
         page.on("pageerror", errors.append)
         page.goto(address)
-        for field, value in {"reader": name, "display": "Test panel", "ruler_mm": "100", "distance_cm": "60"}.items():
-            page.fill(f"[name={field}]", value)
-        page.click("button")
-        page.wait_for_selector("#instructions")
+        for field, value in {"display": "Test panel", "ruler_mm": "100", "distance_cm": "60"}.items():
+            page.wait_for_selector(f"[name={field}]").fill(value)
+        if name:
+            page.fill("[name=reader]", name)
+            page.click("[name=continue]")
+            page.click("[name=accept]")
+            page.wait_for_selector("#instructions")
         return page
 
     with sync_playwright() as playwright:

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dprime.cli.mrmc import analysis
+from dprime.cli.mrmc import mrmc
 from dprime.cli.read import read
 from dprime.errors import DprimeError
+from dprime.humans.analysis import analysis
 from dprime.humans.answers import readers_of
 from dprime.humans.grey import as_png, looks_the_same
 from dprime.humans.marks import marked, rated
@@ -97,7 +98,10 @@ def test_an_answer_is_on_disk_before_the_reply_and_is_never_taken_twice(make_stu
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(path.read_text()))
     reader.answer(1)
     assert json.loads(synced[0].splitlines()[-1])["choice"] == 1
-    assert reader.answer(0, trial=0).json["trial"] == 1 and reader.answer(0, trial=2).status_code == 409
+    assert (
+        "notice" not in reader.answer(1, trial=0).json and "was not saved" in reader.answer(0, trial=0).json["notice"]
+    )
+    assert reader.state["trial"] == 1 and reader.answer(0, trial=2).status_code == 409
     assert [each["choice"] for each in readers_of(study)[0].answers] == [1]
     assert readers_of(study)[0].sittings[0]["pixels_per_degree"] == pytest.approx(600 * math.radians(1) / 2, rel=1e-3)
 
@@ -234,9 +238,58 @@ def test_a_bad_design_is_refused_and_leaves_nothing(make_study, design, message)
     assert not list(Path().glob("readings/*"))
 
 
+def test_a_code_is_new_under_way_or_finished_and_a_lookalike_enrols_nobody(make_study, script):
+    reader = script(study := make_study(), "R3")
+
+    def about(code):
+        found = reader.post("/code", reader=code).json
+        return found["code"], found["status"]
+
+    assert [about(code) for code in ("R 3", "r-03", "R30")] == [("R3", "under way")] * 2 + [("R30", "new")]
+    assert "too like R3" in script(study, "R 3").state["error"] and len(readers_of(study)) == 1
+    while not reader.state["finished"]:
+        reader.answer()
+    assert about("r3") == ("R3", "finished")
+    assert (
+        "millimetres" in reader.sit(ruler_mm=10.5).json["error"]
+        and "centimetres" in reader.sit(distance_cm=600).json["error"]
+    )
+
+
+@pytest.mark.parametrize("method", ["yes-no", "2afc"])
+def test_the_export_gives_the_folders_results_with_readers_unfinished_or_set_aside(make_study, script, method, capsys):
+    app = create_app(study := make_study(method=method, cases=20))
+    for name, trials in (("A", 99), ("B", 99), ("C", 99), ("D", 9)):
+        reader, random = script(study, name, app), np.random.default_rng(ord(name))
+        while not reader.state["finished"] and reader.state["trial"] < trials:
+            reader.answer(random.integers(2), confidence=int(random.integers(1, 5)))
+    answers = {path: path.read_bytes() for path in study.folder.glob("answers/*")}
+    read("squares", set_aside=["b"], reason="asleep", status=True, export=Path("answers.csv"))
+    printed = capsys.readouterr().out
+    assert "set aside (asleep)" in printed and "D: 9 of" in printed and "2 readers" in printed
+
+    results = []
+    for source in ("squares", "answers.csv"):
+        mrmc(Path(source), as_json=True)
+        results.append(json.loads(capsys.readouterr().out))
+    for found in zip(*([each, *each["measures"].values()] for each in results), strict=True):
+        folder, export = (
+            {row["name"]: row["readers"] | {"": row["standard_error"]} for row in each["treatments"]} for each in found
+        )
+        assert all(
+            export[name] == pytest.approx(values) and [*values] == ["A", "C", ""] for name, values in folder.items()
+        )
+    assert len(results[0]["measures"]) == (0 if method == "2afc" else 2)
+    read("squares", reinstate=["B"])
+    assert rated(study.folder).readers == ["A", "B", "C"]
+    assert answers == {path: path.read_bytes() for path in study.folder.glob("answers/*")}
+
+
 def test_a_frozen_study_is_never_changed(make_study):
     identity = make_study().identity
-    with pytest.raises(DprimeError, match="exists already"):
+    assert make_study().identity == identity
+    np.save("11.npy", np.load("11.npy") + 3)
+    with pytest.raises(DprimeError, match="made from other images"):
         make_study()
     with pytest.raises(DprimeError, match="another --cases"):
         read("readings/squares", cases=12, prepare=True)

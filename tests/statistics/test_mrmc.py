@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dprime.cli.mrmc import analysis, mrmc
+from dprime.cli.mrmc import mrmc
 from dprime.errors import DprimeError
+from dprime.humans.analysis import analysis
 from dprime.io.ratings import read_ratings
 from dprime.statistics.jackknife import Merit, jackknife_auc, jackknife_pc
 from dprime.statistics.mrmc import obuchowski_rockette, reader_mean, relative_change

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from dprime import compare, roc
 from dprime.cli.app import app
 from dprime.errors import DprimeError
-from dprime.statistics.comparison import cases_needed, dprime_change, verdict
+from dprime.statistics.comparison import dprime_change, growth_needed, verdict
 from dprime.statistics.roc import operating_points
 from dprime.statistics.summary import in_words, judged, performance
 
@@ -99,7 +99,7 @@ def test_the_cases_needed_decide_it_and_a_quarter_of_them_do_not(dprime, correla
         labels, *columns = binormal(random, cases, dprime, 1.0, correlation=correlation)
         return [roc(labels, column) for column in columns]
 
-    needed = int(np.median([cases_needed(*study(100), 0.05) for _ in range(100)]))
+    needed = int(np.median([100 * growth_needed(*study(100), 0.05) for _ in range(100)]))
     enough, fewer = ([judged(*study(cases), 0.05)["verdict"] for _ in range(100)] for cases in (needed, needed // 4))
     assert enough.count(expected) >= 70 and fewer.count(expected) <= 40
 
@@ -151,3 +151,13 @@ def test_two_perfect_scores_are_saturated_and_not_equivalent():
 def test_bad_input_is_named(labels, scores, message):
     with pytest.raises(DprimeError, match=message):
         roc(labels, scores)
+
+
+def test_advice_on_cases_counts_rows_as_the_user_does_whatever_their_clusters():
+    random, labels = np.random.default_rng(3), np.repeat([0, 1], [30, 10])
+    curves = [roc(labels, random.normal(size=40) + shift * labels, clusters=np.arange(40) // 5) for shift in (2, 1)]
+    row = judged(*curves, 0.05)
+    assert row["cases_in_all"] == 40 and row["cases_needed_in_all"] == pytest.approx(
+        40 * growth_needed(*curves, 0.05), rel=0.1
+    )
+    assert row["cases_needed_in_all"] > 40 and "cases like these 40" in in_words(row)

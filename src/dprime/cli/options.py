@@ -13,8 +13,8 @@ Column = Annotated[
     list[str] | None,
     Option(
         metavar="ROLE=NAME",
-        help="Say what a column of the table holds: label, score, case, patient, reader, treatment, row, column or "
-        "ignore. Repeat for more.",
+        help="Say what a column of the table holds: label, score, case, patient, reader, treatment, correct, answer, "
+        "found, row, column or ignore. Repeat for more.",
     ),
 ]
 Positive = Annotated[str | None, Option(metavar="LABEL", help="The label that means that the signal is present.")]

@@ -1,6 +1,5 @@
 """`dprime read`: a study with human readers, in a local web page."""
 
-import csv
 import logging
 import math
 import re
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from dprime.humans.study import ReaderStudy
 
 RUN, OWN, DESIGN = "Images of a run", "Or images of your own", "Design, fixed when the study is made"
+OWNER = "For its owner: these serve nothing, and work while it is served"
 
 
 def read(
@@ -65,11 +65,25 @@ def read(
     name: Annotated[str | None, Option(help="The folder's name, under readings/.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1.")] = 8765,
     prepare: Annotated[bool, Option("--prepare", help="Make the folder, and serve nothing.")] = False,
-    export: Annotated[Path | None, Option(help="Write the answers to this new CSV file, and serve nothing.")] = None,
+    status: Annotated[
+        bool, Option("--status", help="Print each reader's progress, and the results.", rich_help_panel=OWNER)
+    ] = False,
+    export: Annotated[
+        Path | None, Option(help="Write the answers to this new CSV file.", rich_help_panel=OWNER)
+    ] = None,
+    set_aside: Annotated[
+        list[str] | None,
+        Option(metavar="CODE", help="Leave a reader out of all results. Nothing is deleted.", rich_help_panel=OWNER),
+    ] = None,
+    reason: Annotated[str, Option(help="Why, to be kept with that.", rich_help_panel=OWNER)] = "",
+    reinstate: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Count that reader again.", rich_help_panel=OWNER)
+    ] = None,
 ) -> None:
     """Show a test set to human readers. The first call freezes the images in readings/; later ones go on from there."""
+    from dprime.cli.read_owner import export_answers, print_progress, print_results, set_readers_aside
     from dprime.humans.freeze import Design
-    from dprime.humans.study import ReaderStudy
+    from dprime.humans.study import ReaderStudy, folders_named, one_folder_named
 
     if (cases or 0) % 2 or (practice or 0) % 2:
         raise DprimeError("--cases and --practice must be even: half of the cases hold the signal.")
@@ -87,7 +101,16 @@ def read(
     if stray := [option for option, value in idle.items() if value is not None]:
         what = "images of your own" if has_files else "a frozen study's folder" if is_folder else "the images of a run"
         raise DprimeError(f"{stray[0]} does not apply to {what}.")
-    if has_files:
+    is_owners = bool(status or export or set_aside or reinstate)
+    is_by_name = is_owners and not (has_files or where or images or config or configfile or name or given)
+    if is_by_name and not (export or set_aside or reinstate) and len(folders := folders_named(study)) > 1:
+        for each in map(ReaderStudy, folders):
+            print_progress(each)
+            print_results(each)
+        return
+    if is_by_name and not is_folder:
+        folder = one_folder_named(study)
+    elif has_files:
         names = images or ["images"]
         if not len(absent or ()) == len(present or ()) == len(names) == len({*names}):
             raise DprimeError("Each version needs --absent and --present, and with several, its own name by --images.")
@@ -107,10 +130,13 @@ def read(
     )
     if changed := [key for key, value in given.items() if frozen[key] != value]:
         raise DprimeError(f"{folder} was made with another --{changed[0]}, which is fixed. Give a new --name.")
-    _describe(shown)
+    set_readers_aside(shown, set_aside or (), reinstate or (), reason)
+    print_progress(shown)
+    if status:
+        print_results(shown)
     if export:
-        _export(shown, export)
-    elif not prepare:
+        export_answers(shown, export)
+    if not (prepare or is_owners):
         _serve(shown, port)
 
 
@@ -162,48 +188,24 @@ def _from_files(
     from dprime.evaluation.regions import Region, Window
     from dprime.evaluation.versions import ImageVersion, check_levels
     from dprime.humans.file_source import FileSource
-    from dprime.humans.freeze import freeze
+    from dprime.humans.freeze import freeze, is_frozen_from
+    from dprime.humans.study import ReaderStudy
 
-    if folder.exists():
-        raise DprimeError(f"{folder} exists already. Go on with it by 'dprime read {folder}', or give another name.")
     region = Region(signal=as_stack(signal, "signal", **files) if signal else None)
     opened = [ImageVersion(name, [as_stack(path, name, **files) for path in paths]) for name, paths in versions.items()]
     sources = [FileSource(Window(region, each, opened[0]), range(sum(each.counts))) for each in opened]
+    if folder.exists():
+        frozen = ReaderStudy(folder)
+        if [each["name"] for each in frozen.versions] != list(versions) or not is_frozen_from(frozen, sources):
+            raise DprimeError(
+                f"{folder} was made from other images. Go on with it by 'dprime read {folder}', or give another name."
+            )
+        return folder
     for name, source in zip(versions, sources, strict=True):
         advice = "One grey window must serve both: make them a study, where each can have a slope and an offset."
         check_levels(name, source.level(), opened[0].name, sources[0].level(), advice)
     freeze(folder, [({"name": name}, source) for name, source in zip(versions, sources, strict=True)], design, {})
     return folder
-
-
-def _describe(study: "ReaderStudy") -> None:
-    from dprime.humans.answers import readers_of
-
-    record, (low, high) = study.record, study.record["window"]
-    print(
-        f"{study.folder}: {study.method} on {', '.join(version['name'] for version in study.versions)}. Trials: "
-        f"{len(record['practice'])} of practice, then {len(study.trials)} a version.\nZoom {record['zoom']}; grey "
-        f"window {low:.6g} to {high:.6g}, which clips {max(each['clipped'] for each in study.versions):.2%} of pixels."
-    )
-    for reader in readers_of(study):
-        print(f"  Reader {reader.name}: {len(reader.answers)} of {len(reader.order)} trials")
-
-
-def _export(study: "ReaderStudy", path: Path) -> None:
-    from dprime.humans.answers import readers_of
-    from dprime.humans.marks import marks
-    from dprime.io.result_tables import cell
-
-    rows = [row for reader in readers_of(study) for *_, row in marks(study, reader)]
-    if not rows:
-        raise DprimeError(f"{study.folder} has no scored answers yet.")
-    if path.exists():
-        raise DprimeError(f"{path} exists already. Name a new file.")
-    with path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({key: cell(value) for key, value in row.items()} for row in rows)
-    print(f"Wrote {len(rows)} answers to {path}.")
 
 
 def _serve(study: "ReaderStudy", port: int) -> None:
@@ -224,7 +226,12 @@ def _serve(study: "ReaderStudy", port: int) -> None:
             server = create_server(create_app(study), host="127.0.0.1", port=port)
         except OSError as error:
             raise DprimeError(f"Port {port} cannot be used ({error.strerror}). Give another --port.") from None
-        print(f"Open http://127.0.0.1:{server.effective_port}/ in a browser. Ctrl+C stops; nothing is lost.")
+        port = int(server.effective_port)
+        print(
+            f"Open http://127.0.0.1:{port}/ in a browser. Ctrl+C stops; nothing is lost.\n"
+            f"For a tablet, forward that port: by 'adb reverse tcp:{port} tcp:{port}' here, or by an SSH app there.\n"
+            f"'dprime read {study.folder.name} --status' shows the progress and the results meanwhile."
+        )
         sys.stdout.flush()
         server.run()
     then = "'dprime run' adds finished readers to the report, and " if "study" in study.record else ""

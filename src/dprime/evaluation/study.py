@@ -103,7 +103,9 @@ def evaluate_region(
     for (label, observer), roc in result.curves.items():
         if other := label.reference(labels):
             is_paired = families[labels.index(label)] == families[labels.index(other)]
-            against = judged(roc, result.curves[other, observer], margin, paired=is_paired, level=level)
+            against = judged(
+                roc, result.curves[other, observer], margin, paired=is_paired, level=level, regions=windows[0].cuts
+            )
             names = {"observer": observer, "first": label.name, "second": other.name} | label.cells
             result.comparisons.append(names | against | {"learned": True, "recommended": observer == lead})
     result.notes = list(dict.fromkeys(note for version in versions for note in version.notes))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,7 +12,10 @@ from pathlib import Path
 from dprime.errors import DprimeError
 from dprime.humans.order import Showing, reading_order
 from dprime.humans.study import ReaderStudy
+from dprime.io.columns import folded
 from dprime.io.records import FORMAT_VERSION, Settings, check_format
+
+FINISHED, UNFINISHED, SET_ASIDE = "finished", "unfinished", "set aside"
 
 
 @dataclass
@@ -25,6 +30,16 @@ class Reader:
     @property
     def finished(self) -> bool:
         return len(self.answers) == len(self.order)
+
+    @property
+    def marker(self) -> Path:
+        """A file beside the answers, which sets them aside while it exists. It holds the reason."""
+        return self.path.with_suffix(".set-aside.txt")
+
+    @property
+    def status(self) -> str:
+        """Only the answers of a reader who is `FINISHED` count in any result."""
+        return SET_ASIDE if self.marker.exists() else FINISHED if self.finished else UNFINISHED
 
     def add(self, entry: Settings) -> None:
         """It counts only once it is on disk."""
@@ -62,6 +77,16 @@ def readers_of(study: ReaderStudy) -> list[Reader]:
                 raise DprimeError(f"{other.path} and {path} are both of reader {reader.name!r}. Move one away.")
             readers[reader.name.casefold()] = reader
     return list(readers.values())
+
+
+def by_code(readers: Iterable[Reader], code: str) -> Reader | None:
+    """The reader with this code or, failing that, with one that differs only in spaces, marks and leading zeros."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]", "", folded(name)))
+
+    alike = [reader for reader in readers if plain(reader.name) == plain(code)]
+    return min(alike, key=lambda reader: reader.name.casefold() != code.casefold(), default=None)
 
 
 def sync(*paths: Path) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 from dprime.core.progress import track
 from dprime.errors import DprimeError
 from dprime.humans.answers import sync
-from dprime.humans.grey import as_png, to_greys
+from dprime.humans.grey import as_png, looks_the_same, to_greys
 from dprime.humans.order import paired, shuffled
 from dprime.humans.sources import Briefing, Picture, Source
-from dprime.humans.study import Case, Method, image_path
+from dprime.humans.study import Case, Method, ReaderStudy, image_path
 from dprime.io.records import Settings, write_record
 
 CASES, PRACTICE = 300, 20  # the search paper's readers had 300 trials
@@ -107,6 +107,17 @@ def freeze(folder: Path, versions: Sequence[tuple[Settings, Source]], design: De
         sync(*draft.rglob("*"), draft)
         draft.rename(folder)
     sync(folder.parent)
+
+
+def is_frozen_from(study: ReaderStudy, sources: Sequence[Source]) -> bool:
+    """Whether these versions of some files give the images that the study shows."""
+    if len(sources) != len(study.versions) or not all(source.has(study.cases) for source in sources):
+        return False
+    return all(
+        looks_the_same(study.image(version, at), to_greys(image, study.record["window"]))
+        for version, source in enumerate(sources)
+        for at, (_, image, _) in enumerate(_images(source, study.cases))
+    )
 
 
 def _choose(source: Source, design: Design) -> tuple[list[Case], list[Case]]:

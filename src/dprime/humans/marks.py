@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dprime.errors import DprimeError
-from dprime.humans.answers import Reader, readers_of
+from dprime.humans.answers import FINISHED, Reader, readers_of
 from dprime.humans.study import ReaderStudy
-from dprime.io.ratings import Rated
+from dprime.io.rated import Rated, rated_rows
+from dprime.io.ratings import as_forced, left_out
 from dprime.io.records import Settings
 from dprime.statistics.jackknife import Merit, Whole, jackknife_auc, jackknife_pc
 
@@ -115,18 +117,24 @@ def class_sizes(reading: Marked) -> dict[str, int]:
     return {"n_absent": present if reading.forced else len(reading.labels) - present, "n_present": present}
 
 
+def answer_rows(study: ReaderStudy) -> list[Settings]:
+    """The export: a row for each scored answer."""
+    return [row | {"reader_status": reader.status} for reader in readers_of(study) for *_, row in marks(study, reader)]
+
+
 def rated(folder: Path) -> Rated:
-    """The AUCs of the readers who have finished."""
+    """Of the readers who have finished, and are not set aside. The export gives the same."""
     study = ReaderStudy(folder)
     readers = readers_of(study)
-    done = {reader.name: marked(study, reader) for reader in readers if reader.finished}
-    if not done:
-        raise DprimeError(f"No reader has finished {folder} yet.")
-    notes = [f"reader {reader.name!r} has not finished, and is left out." for reader in readers if not reader.finished]
-    if study.method == "2afc":
-        notes.append("in forced choice, the AUC is the proportion correct.")
-    by_version = list(zip(*done.values(), strict=True))
-    aucs = Merit.stack([stacked(readings, "auc") for readings in by_version])
-    names = [version["name"] for version in study.versions]
-    sizes = class_sizes(by_version[0][0])
-    return Rated(names, list(done), aucs, sizes["n_absent"], sizes["n_present"], notes)
+    if not (counted := [reader for reader in readers if reader.status == FINISHED]):
+        raise DprimeError(f"No reader has finished {folder} yet, but for any who are set aside.")
+    rows = pd.DataFrame(
+        row for reader in counted for *_, row in sorted(marks(study, reader), key=lambda each: each[:2])
+    )
+    rows = rows.astype({"cluster": str, "rating": float, "correct": float, "found": float})
+    rows = rows.assign(answer=(rows["rating"] > 0).astype(float)).drop(
+        columns=[] if study.record["localise"] else "found"
+    )
+    result = rated_rows(as_forced(rows) if study.method == "2afc" else rows, forced=study.method == "2afc")
+    result.notes[:0] = [left_out(reader.name, reader.status) for reader in readers if reader not in counted]
+    return result

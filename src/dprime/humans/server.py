@@ -3,6 +3,7 @@
 import math
 import sys
 import threading
+from itertools import count
 from typing import Annotated, Any, Literal
 
 from flask import Flask, Response, abort, request, send_from_directory
@@ -10,12 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from werkzeug.exceptions import HTTPException
 
 from dprime.errors import DprimeError
-from dprime.humans.answers import Reader, enrol, readers_of
+from dprime.humans.answers import Reader, by_code, enrol, readers_of
 from dprime.humans.marks import mark
 from dprime.humans.study import CONFIDENCE, ReaderStudy
 from dprime.io.records import Settings
 
 RULER = 400  # pixels of the display, which the reader measures
+# From a phone's pixels to a television's, and from a hand's length to a room's. A slip in the unit falls outside.
+LIMITS = {"ruler_mm": (20, 400), "distance_cm": (15, 300)}
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
@@ -28,7 +31,10 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[^\x
 HINTS = {
     "reader": "A reader's code is up to 40 letters, digits, spaces, points or hyphens, the first a letter or digit.",
     "display": "Describe the display in up to 200 characters, the first a letter or digit.",
+    "ruler_mm": "The bar's length must be from {} to {} millimetres.".format(*LIMITS["ruler_mm"]),
+    "distance_cm": "The distance must be from {} to {} centimetres.".format(*LIMITS["distance_cm"]),
 }
+STALE = "This trial was answered already, in another tab or window. That answer stands, and this one was not saved."
 
 
 class Message(BaseModel):
@@ -39,8 +45,8 @@ class Message(BaseModel):
 
 class Sitting(Message):
     display: Text
-    ruler_mm: float = Field(ge=10, le=1000)
-    distance_cm: float = Field(ge=10, le=1000)
+    ruler_mm: float = Field(ge=LIMITS["ruler_mm"][0], le=LIMITS["ruler_mm"][1])
+    distance_cm: float = Field(ge=LIMITS["distance_cm"][0], le=LIMITS["distance_cm"][1])
     screen: tuple[int, int]
     pixel_ratio: float = Field(gt=0)
 
@@ -50,8 +56,8 @@ class Answer(Message):
     choice: Literal[0, 1]  # no or yes; left or right
     confidence: int = Field(ge=1, le=len(CONFIDENCE))
     click: tuple[int, int] | None  # row and column
-    seconds: float = Field(ge=0)  # from the image to the choice
-    in_view: bool  # the whole image, without scrolling
+    seconds: float = Field(ge=0)  # from the image to the choice, without any pause
+    in_view: bool  # the whole image, without scrolling, at the choice
 
 
 def create_app(study: ReaderStudy) -> Flask:
@@ -101,6 +107,7 @@ def create_app(study: ReaderStudy) -> Flask:
         shown = ("method", "zoom", "shape", "localise", "question", "classes", "examples", "pixels_per_degree")
         with lock:
             names = [reader.name for reader in readers.values() if not reader.finished]
+            free = next(code for number in count(1) if not by_code(readers.values(), code := f"R{number}"))
         return {key: record[key] for key in shown} | {
             "study": study.identity,
             "practice": len(record["practice"]),
@@ -108,12 +115,24 @@ def create_app(study: ReaderStudy) -> Flask:
             "sessions": len(study.versions),
             "confidence": CONFIDENCE,
             "ruler": RULER,
+            "limits": LIMITS,
             "readers": names,
+            "free_code": free,
         }
 
     @app.get("/example/<int:number>")
     def example(number: int) -> Response:
         return send_from_directory(study.folder.resolve() / "images", f"example-{number}.png")
+
+    @app.post("/code")
+    def look_up() -> Settings:
+        """Whose code this is, if anyone's. The page asks before it signs anyone in."""
+        code = Message.model_validate(request.get_json()).reader
+        with lock:
+            if not (reader := by_code(readers.values(), code)):
+                return {"code": code, "status": "new"}
+            progress = {"answered": len(reader.answers), "trials": len(reader.order)}
+            return {"code": reader.name, "status": "finished" if reader.finished else "under way"} | progress
 
     @app.post("/sitting")
     def sit() -> Settings:
@@ -125,6 +144,8 @@ def create_app(study: ReaderStudy) -> Flask:
         }
         with lock:
             if sitting.reader.casefold() not in readers:
+                if other := by_code(readers.values(), sitting.reader):
+                    abort(409, f"That code is too like {other.name}. Use that one if it is yours, and else another.")
                 readers[sitting.reader.casefold()] = enrol(study, sitting.reader)
             if not (reader := known(sitting.reader)).finished:
                 reader.add(entry)
@@ -141,7 +162,7 @@ def create_app(study: ReaderStudy) -> Flask:
         with lock:
             reader = known(request.args["reader"])
             if trial not in range(len(reader.order))[len(reader.answers) :][:2]:  # the page fetches one ahead
-                abort(409, "This trial is not the reader's next. Reload the page.")
+                abort(409, "Trials were answered in another tab or window. This page goes on from there.")
             showing = reader.order[trial]
         if side not in range(len(showing.cases)):
             abort(404)
@@ -159,12 +180,14 @@ def create_app(study: ReaderStudy) -> Flask:
             reader = known(given.reader)
             if given.trial > len(reader.answers) or given.trial >= len(reader.order):
                 abort(409, "This trial has not been shown. Reload the page.")
-            showing = reader.order[given.trial]
-            if given.trial == len(reader.answers):  # one that is sent again changes nothing
+            showing, entry = reader.order[given.trial], given.model_dump(mode="json", exclude={"study", "reader"})
+            if given.trial == len(reader.answers):
                 hashes = [study.versions[showing.version]["sha256"][case] for case in showing.cases]
-                reader.add(given.model_dump(exclude={"study", "reader"}) | {"sha256": hashes})
+                reader.add(entry | {"sha256": hashes})
                 if reader.finished:
                     print(f"Reader {reader.name} has finished.", flush=True)
+            elif any(reader.answers[given.trial][key] != value for key, value in entry.items()):  # it is no resending
+                return _state(reader) | {"notice": STALE}
             return _state(reader) | ({} if showing.session else {"feedback": _feedback(study, reader, given.trial)})
 
     return app

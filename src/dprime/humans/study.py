@@ -53,5 +53,22 @@ class ReaderStudy:
         return content
 
 
+def folders_named(name: str) -> list[Path]:
+    """The reader studies that a name stands for: a folder, one under readings/, or all of one study of a run."""
+    for folder in (Path(name), READINGS / name):
+        if (folder / "record.json").exists():
+            return [folder]
+    folders = [record.parent for record in sorted(READINGS.glob("[!.]*/record.json"))]
+    return [folder for folder in folders if ReaderStudy(folder).record.get("study") == name]
+
+
+def one_folder_named(name: str) -> Path:
+    if len(folders := folders_named(name)) > 1:
+        raise DprimeError(f"{name} has several reader studies. Name one: {', '.join(each.name for each in folders)}.")
+    if not folders:
+        raise DprimeError(f"There is no file or reader study {name}.")
+    return folders[0]
+
+
 def image_path(folder: Path, version: int, case: int) -> Path:
     return folder / "images" / f"{version}-{case}.png"

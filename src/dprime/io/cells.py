@@ -90,13 +90,13 @@ def labels(column: pd.Series, positive: str | None) -> NDArray[np.int64]:
     codes, cells = pd.factorize(column.to_numpy())
     if (missing := is_missing(pd.Series(cells))).any():
         raise fault(column, missing[codes], "the label {} is not absent or present")
-    words = [_label(cell) for cell in cells]
+    words = [as_word(cell) for cell in cells]
     distinct = list(dict.fromkeys(words))
     listed = " and ".join(repr(cells[words.index(word)]) for word in distinct[:6])
     if positive is not None:
-        if _label(positive) not in distinct or len(distinct) > 2:
+        if as_word(positive) not in distinct or len(distinct) > 2:
             raise DprimeError(f"column {column.name!r} must have the label {positive!r} and one other, not {listed}.")
-        return np.array([word == _label(positive) for word in words], np.int64)[codes]
+        return np.array([word == as_word(positive) for word in words], np.int64)[codes]
     meanings = np.array([LABELS.get(word, -1) for word in words], np.int64)
     if len(distinct) == 2 and {*meanings} != {0, 1}:
         raise DprimeError(
@@ -110,7 +110,8 @@ def labels(column: pd.Series, positive: str | None) -> NDArray[np.int64]:
     return meanings[codes]
 
 
-def _label(cell: str) -> str:
+def as_word(cell: str) -> str:
+    """A label, without its capitals and marks, or the way in which its number was written."""
     number = _number(cell)
     return re.sub(r"(?<=\w)[\W_]+", "", folded(cell)) if np.isnan(number) else f"{number + 0:g}"
 

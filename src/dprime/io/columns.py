@@ -16,9 +16,13 @@ ROLES = {
     "case": "case image img roi region sample lesion id",
     "patient": "cluster patient pat subject subj participant pid mrn person animal phantom exam accession "
     "studyinstance scan volume",
-    "reader": "reader observer rater radiologist",
+    "reader": "reader observer rater radiologist user",
     "treatment": "treatment modality model method algorithm algo version condition reconstruction recon network "
     "system protocol arm dose",
+    "correct": "correct correctness iscorrect",
+    "answer": "answer decision call called",
+    "found": "found located localised localized",
+    "reader_status": "readerstatus",
     "file": "file filepath path",
     "signal": "signal lesion lesiontype",
     "row": "row y",

@@ -89,8 +89,8 @@ def _detection(comparisons: list[Row]) -> Iterator[str]:
         text = f"{who}: AUC changes by {span} from {reference}; {tally} of {counted(len(rows), 'condition')}"
         unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
         text += f" (not learned in {unlearned})." if unlearned else "."
-        needed = max(int(row.get("cases_needed") or 0) for row in rows)
-        yield f"{text} Deciding would take about {needed:,} test images a class." if needed else text
+        needed = max(int(row.get("cases_needed_in_all") or 0) for row in rows)
+        yield f"{text} Deciding would take about {needed:,} test images." if needed else text
 
 
 def _mean(rows: list[Row], column: str) -> float:

@@ -96,8 +96,8 @@ def verdict(comparison: Comparison, change: Change, margin: float) -> str:
     return "better" if comparison.low > 0 else "worse" if comparison.high < 0 else "undecided"
 
 
-def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True, level: float = 0.95) -> int | None:
-    """Cases a class that would give a verdict 4 times in 5, were the estimates the truth. None if none would.
+def growth_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True, level: float = 0.95) -> float | None:
+    """How many times these cases would give a verdict 4 times in 5, were the estimates the truth. None if none would.
 
     The verdict is a difference or an equivalence, whichever comes sooner.
     """
@@ -117,17 +117,13 @@ def cases_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True,
         variances = ((a - 2 * ratio * each + ratio**2 * b) / second.dprime**2 for each in (both / _trust(first), both))
         if (room := margin - abs(ratio - 1)) > 0:  # either end of the interval can cross the margin
             factors.append(factor(room, (1 + POWER) / 2, *variances))
-    sizes = [size for each in (first, second) for size in each.cases.independent]
     # The variance must fall by this factor, and the share of it that is from training will stay.
     fall, variance = max(min(factors), 1.1), _difference_variance(first, second, paired)
     stays = sum(part.variance for part in _difference_spreads(first, second, paired)) / (variance or 1)
     if 1 / fall <= stays:
         return None
-    cases = (1 - stays) / (1 / fall - stays) * len(sizes) / sum(1 / size for size in sizes)
-    if cases > MOST_CASES:
-        return None
-    step = 10 ** max(0, int(math.log10(cases)) - 1)  # up to two figures
-    return step * math.ceil(cases / step)
+    growth = (1 - stays) / (1 / fall - stays)
+    return growth if growth * len(first.cases.absent) <= MOST_CASES else None
 
 
 def _dprime_covariance(first: Roc, second: Roc, paired: bool) -> tuple[float, float, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from dprime.core.digest import digest
-from dprime.humans.answers import readers_of
+from dprime.humans.answers import FINISHED, readers_of
 from dprime.humans.study import READINGS, ReaderStudy
 from dprime.io.records import Settings
 from dprime.report.figures.catalogue import TABLES, Figure
@@ -103,7 +103,8 @@ def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
         shown = ReaderStudy(record.parent)
         if (shown.record.get("preset"), shown.record.get("study")) != (preset, tables.settings["study"]):
             continue
-        if not (answers := {reader.name: digest(reader.answers) for reader in readers_of(shown) if reader.finished}):
+        counted = [reader for reader in readers_of(shown) if reader.status == FINISHED]
+        if not (answers := {reader.name: digest(reader.answers) for reader in counted}):
             continue
         frozen: Settings = {"folder": str(shown.folder), "identity": shown.identity}
         versions = []
