@@ -221,6 +221,7 @@ def _serve(study: "ReaderStudy", port: int) -> None:
     def refuse(holder: str) -> None:
         raise DprimeError(f"Another 'dprime read' is serving {study.folder} ({holder}). Use its page, or stop it.")
 
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # images that are fetched ahead queue by design
     with locked(study.folder / ".lock", refuse):
         try:
             server = create_server(create_app(study), host="127.0.0.1", port=port)

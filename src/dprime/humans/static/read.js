@@ -51,7 +51,7 @@ async function pause(state) {
   $("pause-title").textContent = sessionName(state);
   $("notice").textContent = state.notice ?? "";
   $("pause-text").textContent =
-    `${state.done} of ${sessionSize(state)} trials are done. ` +
+    `You have done ${state.done} of ${sessionSize(state)} trials. ` +
     (state.session ? "These answers count, and get no feedback. " : "These answers do not count. ") +
     (state.session > 1 && !state.done ? "Take the break that was agreed before you go on." : "");
   delete state.notice;

@@ -30,7 +30,7 @@ function prepare() {
 async function confirm({ code, status, answered, trials }) {
   const [title, text, label] = {
     new: [`${code} is a new code`, "Nobody has read under it. If you have read before, use that code.", "Start as a new reader"],
-    "under way": [`${code} is under way`, `${answered} of ${trials} trials are done. Is that you?`, `Go on as ${code}`],
+    "under way": [`${code} is under way`, `It has done ${answered} of ${trials} trials. Is that you?`, `Go on as ${code}`],
     finished: [`${code} has finished`, "Every trial is answered under this code. If you are new, choose another."],
   }[status];
   $("confirm-title").textContent = title;
