@@ -45,6 +45,10 @@ except DprimeError as error:
 if workflow.is_main_process and (notice := earlier_work(PLAN)):
     print(notice, file=sys.stderr)
 
+# Jobs inherit these. glibc would hand each large array back to the system, and fault its pages in again for the next.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
+
 RESULTS, WORK, JOBS = PLAN.results, PLAN.work, PLAN.config.jobs
 images_of, weights_of = PLAN.images_of, PLAN.weights_of  # for the rules of a workflow that imports this one
 

@@ -4,6 +4,7 @@ from safetensors.torch import save_file
 from torchvision.models import resnet50
 
 from dprime.errors import DprimeError
+from dprime.observers.convnet import DilatedConv
 from dprime.observers.mask_rcnn import MaskRCNNObserver
 from dprime.observers.search_networks import ConvNet, MaskRCNN
 from dprime.observers.trials import run_trials
@@ -82,3 +83,12 @@ def test_a_backbone_that_cannot_be_had_is_an_error_and_never_random_weights(tmp_
         network.backbone = str(tmp_path / f"{name}.safetensors")
         with pytest.raises(DprimeError, match=message):
             network.start()
+
+
+@pytest.mark.parametrize("step", [2, 8])
+def test_the_dilated_convolution_trains_as_torchs_own(step):
+    layer, features = DilatedConv(3, step), torch.randn(2, 3, 16, 24, requires_grad=True)
+    plain = torch.nn.functional.conv2d(features, layer.weight, layer.bias, padding=step, dilation=step)
+    inputs = [features, layer.weight]
+    results = [(each, *torch.autograd.grad(each.square().sum(), inputs)) for each in (layer(features), plain)]
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)

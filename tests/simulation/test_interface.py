@@ -52,7 +52,7 @@ def test_the_library_gives_a_runs_images_and_results_and_opens_its_work(tmp_path
     system = dp.ImagingSystem(blur_sd=1.5, sigma_p=0.013, sigma_g=2)
     lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5, contrast=6)), system, seed=3, **sizes)
     wiener = dp.load_restorer(plan.weights_of("mine", "wiener").removesuffix("/weights.pt"))
-    result = dp.evaluate({"lr": lr, "wiener": lr.restored(wiener)}, observers=["lg_cho", "rho"], size=16)
+    result = dp.evaluate({"lr": lr, "wiener": lr.restored(wiener)}, observers=["lg_cho", "rho", "ideal"], size=16)
     for column in ("auc", "auc_low"):
         assert [row[column] for row in result.detection] == pytest.approx(
             [float(row[column]) for row in rows], abs=1e-8

@@ -127,8 +127,11 @@ def across_cores(function: Callable[[Item], None], items: Sequence[Item], device
         deque(ahead(function, items, device), maxlen=0)
 
 
-def in_batches(function: Callable[..., torch.Tensor], *images: torch.Tensor) -> torch.Tensor:
-    """Apply `function` to as many images at a time as suit a CPU's cache, or a GPU's memory."""
-    pixels = 2**21 if images[0].is_cuda else 2**16
+def in_batches(function: Callable[..., torch.Tensor], *images: torch.Tensor, light: bool = False) -> torch.Tensor:
+    """Apply `function` to as many images at a time as suit a CPU's cache, or a GPU's memory.
+
+    A `light` function holds only a few values for each pixel, so more images fit the cache.
+    """
+    pixels = 2**21 if images[0].is_cuda else 2**18 if light else 2**16
     batch = max(1, pixels // images[0].shape[1:].numel())
     return torch.cat([function(*part) for part in zip(*(each.split(batch) for each in images), strict=True)])

@@ -94,7 +94,7 @@ def score_batches(scorers: Sequence[Scorer], batches: Iterable[ImageBatch]) -> l
         case_ids += [] if batch.case_ids is None else [batch.case_ids]
         is_twin.append(batch.twins & (2 * np.arange(len(batch.labels)) >= len(batch.labels)))
         with torch.no_grad():
-            parts.append([in_batches(scorer, batch.images).double().cpu().numpy() for scorer in scorers])
+            parts.append([in_batches(scorer, batch.images, light=True).double().cpu().numpy() for scorer in scorers])
     order = np.argsort(np.concatenate(is_twin), kind="stable")  # twins last, so that a case's row is its number
     label, case = np.concatenate(labels)[order], np.concatenate(case_ids)[order] if case_ids else None
     return [Scores(label, np.concatenate(each)[order], case, twins=batch.twins) for each in zip(*parts, strict=True)]

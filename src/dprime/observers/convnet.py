@@ -13,6 +13,29 @@ BANDS = (1.0, 2.0, 4.0, 8.0, 16.0)  # octaves, as the SDs of local means, in pix
 DILATIONS = (2, 4, 8)
 
 
+class DilatedConv(nn.Conv2d):
+    """A 3 x 3 convolution of the pixels that lie `step` apart.
+
+    In float32 on a CPU, torch takes three times as long over its gradient as over a plain convolution's. So in
+    training there, each grid of such pixels is made an image of its own, and that is convolved.
+    """
+
+    def __init__(self, filters: int, step: int) -> None:
+        super().__init__(filters, filters, 3, padding=step, dilation=step)
+
+    def forward(self, features: Tensor) -> Tensor:
+        (count, filters, height, width), step = features.shape, self.dilation[0]
+        is_slow = self.training and features.is_cpu and features.dtype == torch.float32
+        if not is_slow or height % step or width % step:
+            return super().forward(features)
+        rows, columns = height // step, width // step
+        grids = features.permute(0, 2, 3, 1).reshape(count, rows, step, columns, step, filters)
+        grids = grids.permute(0, 2, 4, 1, 3, 5).reshape(-1, rows, columns, filters).permute(0, 3, 1, 2)
+        grids = F.conv2d(grids, self.weight, self.bias, padding=1).permute(0, 2, 3, 1)
+        pixels = grids.reshape(count, step, step, rows, columns, filters).permute(0, 3, 1, 4, 2, 5)
+        return pixels.reshape(count, height, width, filters).permute(0, 3, 1, 2)
+
+
 class ConvNetObserver(SearchNetwork):
     """Five convolutions of the high-passed image, which give each location's log likelihood ratio.
 
@@ -26,13 +49,13 @@ class ConvNetObserver(SearchNetwork):
         self.mixed_precision = mixed_precision
         self.input = SplitLocalMean(BANDS)
         self.first = nn.Conv2d(len(BANDS), filters, 5, padding=2)
-        self.hidden = nn.ModuleList(nn.Conv2d(filters, filters, 3, padding=step, dilation=step) for step in DILATIONS)
+        self.hidden = nn.ModuleList(DilatedConv(filters, step) for step in DILATIONS)
         self.last = Readout(filters, 1)
         self.bias = nn.Parameter(torch.zeros(()))
 
     def respond(self, images: Tensor) -> Tensor:
         # Without the last local mean: its spread depends on the field's size, and it says nothing of lesions.
-        bands = self.input(images)[:, :-1].contiguous(memory_format=torch.channels_last)
+        bands = self.input(images, len(BANDS))
         with low_precision(images.device, self.mixed_precision), full_precision():
             features = self.first(bands)
             for layer in self.hidden:

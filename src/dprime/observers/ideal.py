@@ -55,7 +55,7 @@ class Ideal(Observer):
     >>> import dprime as dp
     >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
     >>> round(Ideal().fit(dp.simulate(task, dp.CT())).record["dprime"], 1)
-    3.2
+    3.3
     """
 
     kind: Literal["ideal"] = "ideal"

@@ -73,9 +73,9 @@ class ResNetObserver(nn.Module):
         with low_precision(images.device, self.mixed_precision), full_precision():
             maps = self.layers(channels)
         if self.pooled:
-            # In two stages: the first is fast in low precision, and the second averages its rounding away.
-            means, peaks = (pool(maps, 4, ceil_mode=True).to(images.dtype) for pool in (F.avg_pool2d, F.max_pool2d))
-            features = torch.cat([means.mean((2, 3)), peaks.amax((2, 3))], 1)
+            # The mean has two stages: the first is fast in low precision, and the second averages its rounding away.
+            means = F.avg_pool2d(maps, 4, ceil_mode=True).to(images.dtype).permute(0, 2, 3, 1).mean((1, 2))
+            features = torch.cat([means, F.max_pool2d(maps, maps.shape[-2:]).flatten(1).to(images.dtype)], 1)
         else:
             # Adam moves every weight alike, so thousands of them would swing the output at each step.
             features = maps.permute(0, 2, 3, 1).flatten(1).to(images.dtype) / maps.shape[-1]

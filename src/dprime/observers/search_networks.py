@@ -48,6 +48,8 @@ class StagedTraining(SearchData):
 
 
 class TrainedToSearch(SearchObserver, NetworkObserver):
+    most_images: Images | None = None
+    """It reads only the first so many validation and test cases, being slow. If null, it reads them all."""
     training: SearchData
 
     def phases(self, network: Any) -> Iterator[tuple[str, Section]]:
@@ -83,8 +85,7 @@ class MaskRCNN(TrainedToSearch):
     """A ResNet-50: its name on Hugging Face, a local .safetensors file, or `random`."""
     regions: Whole = Field(ge=4, le=2000)
     """Proposed regions that the second stage weighs in each image."""
-    most_images: Images = 10_000
-    """It reads only the first so many validation and test cases, being slow."""
+    most_images: Images | None = 10_000
     training: StagedTraining
 
     def describe(self) -> str:

@@ -1,5 +1,6 @@
 """Train a network observer on a search task."""
 
+from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
@@ -28,16 +29,19 @@ def train_to_search(observer: TrainedToSearch, images: SearchSet) -> tuple[torch
         targets = torch.cat([radii[:, None], cases.locations], 1).to(images.device)
         return torch.stack([shown, cases.regions.mask(images.device)], 1), targets
 
-    def validation_loss() -> float:
-        losses = []
+    def validation_batches() -> Iterator[Batch]:
         for chunk, count in images.layout("validation", training.validation_images):
             inputs, targets = examples("validation", chunk, count, 0)
             # A large image gives dozens of patches. Keep about one for each image asked for.
             order = torch.randperm(len(inputs), generator=images.stream("kept", "validation", chunk))
             for batch in order[: max(count, training.batch)].split(training.batch) if len(order) else ():
-                losses.append(float(network.loss(inputs[batch], targets[batch])))
-        return fmean(losses)
+                yield inputs[batch], targets[batch]
 
+    def validation_loss() -> float:
+        return fmean(float(network.loss(*batch)) for batch in validation_patches or validation_batches())
+
+    # Patches are few and small, and dear to cut. Whole images are made again each time.
+    validation_patches = list(validation_batches()) if training.patch else []
     layout, purpose = images.layout("train", training.images), training.purpose("observer", images.repeat)
     batches = ShuffledBatches(
         lambda chunk, count, epoch: examples("train", chunk, count, epoch),

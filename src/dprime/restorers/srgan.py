@@ -6,7 +6,6 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from dprime.core.devices import low_precision
-from dprime.core.geometry import trim
 from dprime.restorers.layers import Readout, ResidualRestorer, WhitenedConv
 from dprime.restorers.network import RestorerNetwork
 from dprime.training.preconditioning import SplitLocalMean
@@ -23,7 +22,9 @@ class Skip(nn.Sequential):
 
     def forward(self, features: Tensor) -> Tensor:
         branch = super().forward(features)
-        return branch + trim(features, (features.shape[-1] - branch.shape[-1]) // 2).to(branch.dtype)
+        # Not a slice, whose gradient has another layout in memory, and so slows each layer before it.
+        cut = (features.shape[-1] - branch.shape[-1]) // 2
+        return branch + F.pad(features, (-cut,) * 4).to(branch.dtype)
 
 
 class SRGAN(ResidualRestorer):

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.optim import SGD, Adam, Optimizer
 
 from dprime.core.devices import gpu_problem
 from dprime.core.progress import logger, track
@@ -18,10 +17,9 @@ from dprime.core.settings import Section
 from dprime.errors import DprimeError
 from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.checkpoints import CURRENT, checkpointing
+from dprime.training.optimisers import Optimiser
 
 NAN_CHECK_STEPS = 50  # reading a loss makes the host wait for a GPU, so not at every step
-SGD_MOMENTUM = 0.9
-SGD_GRADIENT_NORM = 5.0  # longer gradients are cut to this
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,11 +102,7 @@ def fit(
         now.step = step = now.step + 1
         value = loss(inputs, targets)
         value.backward()
-        if schedule.optimiser == "sgd":
-            nn.utils.clip_grad_norm_(parameters, SGD_GRADIENT_NORM)
-        optimiser.param_groups[0]["lr"] = schedule.rate(step)
-        optimiser.step()
-        optimiser.zero_grad()
+        optimiser.step(schedule.rate(step))
         now.loss_sum, now.data_sum = now.loss_sum + value.detach(), now.data_sum + inputs.mean() + targets.mean()
         due = step % schedule.validate_every == 0 or step == schedule.steps
         if (due or step % NAN_CHECK_STEPS == 0) and not math.isfinite(now.loss_sum):
@@ -121,8 +115,7 @@ def fit(
             now.loss_sum = 0.0
             model.train()
 
-    parameters, checkpoints = [each for each in model.parameters() if each.requires_grad], CURRENT.get()
-    optimiser = SGD(parameters, momentum=SGD_MOMENTUM) if schedule.optimiser == "sgd" else Adam(parameters, fused=True)
+    optimiser, checkpoints = Optimiser(schedule.optimiser, model), CURRENT.get()
     with checkpointing(None):  # a training within this one, as of an observer to validate with, is not the step's next
         if checkpoints and (saved := checkpoints.next_training()):
             now = _restored(saved, model, optimiser, batches)
@@ -146,11 +139,11 @@ def fit(
     return Training(now.curve, now.kept)
 
 
-def _state(now: Progress, model: nn.Module, optimiser: Optimizer, batches: Iterator[Batch]) -> dict[str, Any]:
+def _state(now: Progress, model: nn.Module, optimiser: Optimiser, batches: Iterator[Batch]) -> dict[str, Any]:
     return {
         "progress": vars(now) | {"curve": [_plain(point) for point in now.curve], "kept": _plain(now.kept)},
         "model": now.weights if now.is_over else model.state_dict(),
-        "optimiser": None if now.is_over else optimiser.state_dict(),
+        "optimiser": None if now.is_over else optimiser.state,
         "batches": batches.position if isinstance(batches, ShuffledBatches) else None,
         "generator": torch.get_rng_state(),
         "gpu_generator": None if gpu_problem() else torch.cuda.get_rng_state(),
@@ -162,13 +155,13 @@ def _plain(point: Point) -> tuple[int, float | None, float]:
     return point.step, point.training_loss, float(point.validation_error)
 
 
-def _restored(state: dict[str, Any], model: nn.Module, optimiser: Optimizer, batches: Iterator[Batch]) -> Progress:
+def _restored(state: dict[str, Any], model: nn.Module, optimiser: Optimiser, batches: Iterator[Batch]) -> Progress:
     now = Progress(**state["progress"])
     now.curve, now.kept = [Point(*point) for point in now.curve], Point(*now.kept)
     logger.info("training goes on from its checkpoint, at step %d", now.step)
     model.load_state_dict(state["model"])
     if not now.is_over:
-        optimiser.load_state_dict(state["optimiser"])
+        optimiser.load(state["optimiser"])
     if isinstance(batches, ShuffledBatches):
         batches.seek(state["batches"])
     else:

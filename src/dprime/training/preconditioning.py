@@ -26,13 +26,16 @@ class SplitLocalMean(nn.Module):
         self.register_buffer("scale", torch.ones(len(sds) + 1))
 
     def calibrate(self, images: Tensor) -> None:
-        scale, self.offset = torch.std_mean(self._split(images), (0, 1, 2))
+        scale, self.offset = torch.std_mean(self._split(images), (0, 2, 3))
         self.scale = torch.where(scale > 0, scale, 1)
 
-    def forward(self, images: Tensor) -> Tensor:
-        """(n, height, width) to (n, channels, height, width), channels last in memory."""
-        return self._split(images).sub_(self.offset).div_(self.scale).permute(0, 3, 1, 2)
+    def forward(self, images: Tensor, channels: int | None = None) -> Tensor:
+        """(n, height, width) to (n, channels, height, width), channels last in memory. It may give only the first."""
+        offset, scale = (each[:channels, None, None] for each in (self.offset, self.scale))
+        # Arithmetic across a few interleaved channels is several times slower, so they are interleaved last.
+        planes = self._split(images, channels).sub_(offset).div_(scale)
+        return planes.contiguous(memory_format=torch.channels_last)
 
-    def _split(self, images: Tensor) -> Tensor:
+    def _split(self, images: Tensor, channels: int | None = None) -> Tensor:
         means = [images, *(gaussian_blur(images, sd=sd) for sd in self.sds)]
-        return torch.stack([*(finer - coarser for finer, coarser in pairwise(means)), means[-1]], -1)
+        return torch.stack([*(finer - coarser for finer, coarser in pairwise(means)), means[-1]][:channels], 1)

@@ -91,9 +91,7 @@ class SearchChain(Chain):
         return self._step("linear_observers", f"scanners on {self.condition.images}", settings, images=self.images)
 
     def network_observer(self, start: Step | None) -> Step:
-        observer = self.network
-        if hasattr(observer, "most_images"):  # which bears only on its scoring
-            observer = observer.replace(most_images=10_000)
+        observer = self.network.replace(most_images=None)  # which bears only on its scoring
         return self._reading(
             "network_observers", self.condition.observer, {"observer": observer}, ("train", "validation")
         )
