@@ -1,5 +1,7 @@
 """The claims, on made-up results whose truth is known."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -189,3 +191,8 @@ def test_a_contrast_has_one_interval_in_the_table_and_in_the_claims():
     assert len(rows) == 6 and results.level > 1 - 0.05 / 18
     for row in rows:
         assert percent(Change(*(row[f"dprime_change{end}"] for end in ("", "_low", "_high")))) in evidence
+
+
+def test_the_spread_of_a_ratio_is_that_of_its_logarithm():
+    hundredfold = Contrast("x", lambda _: Change(99, 99, 99), "higher", retrained=Spread(0.5**2), is_ratio=True)
+    assert hundredfold.interval(0.95) == pytest.approx((99, 100 * math.exp(-0.98) - 1, 100 * math.exp(0.98) - 1), 1e-3)

@@ -51,10 +51,10 @@ def between_restorers(first: Outcome, second: Outcome) -> Spread:
     return ours.plus(theirs.times((first.roc.dprime / base) ** 2)).times(1 / base**2)
 
 
-def _of_ratio(quantity: str, ratio: float, first: Measured, second: Measured) -> Spread:
-    """Between the trainings of the restorers, from the spreads of its logarithm."""
+def _of_log_ratio(quantity: str, first: Measured, second: Measured) -> Spread:
+    """Between the trainings of the restorers."""
     ours, theirs = (each.restorer_spreads.get(quantity, Spread()) for each in (first, second))
-    return ours.plus(theirs).times(ratio**2)
+    return ours.plus(theirs)
 
 
 def in_fidelity(first: Version, second: Version, expected: Expectation, measure: str = "mse") -> Contrast:
@@ -65,7 +65,8 @@ def in_fidelity(first: Version, second: Version, expected: Expectation, measure:
         partial(fieller, a.mean(), b.mean(), spread[0, 0], spread[1, 1], spread[0, 1]),
         expected,
         first.learned and second.learned,
-        retrained=_of_ratio(measure, a.mean() / b.mean(), first, second),
+        retrained=_of_log_ratio(measure, first, second),
+        is_ratio=True,
         has_margin=measure == "mse",
     )
 
@@ -82,7 +83,8 @@ def in_decay(first: Outcome, second: Outcome, expected: Expectation) -> Contrast
         partial(fieller, a, b, variance * a * a, variance * b * b, 0.0),
         expected,
         first.learned and second.learned,
-        retrained=_of_ratio("decay", a / b, first, second),
+        retrained=_of_log_ratio("decay", first, second),
+        is_ratio=True,
     )
 
 

@@ -11,6 +11,7 @@ from dprime.statistics.spread import Spread, widened
 
 Expectation = Literal["higher", "lower", "no higher", "no lower", "same"]
 HOLDS, FAILS, NEGLIGIBLE, OPEN, UNTESTED = "holds", "does not hold", "negligible", "inconclusive", "not tested"
+LARGEST_LOG = 700  # a float cannot hold the exponential of much more
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,15 @@ class Contrast:
     retrained: Spread = field(default_factory=Spread)  # of the change, between the trainings of the restorers
     outcomes: tuple[Outcome, Outcome] | None = None  # if it is a change in d', which a table may show too
     has_margin: bool = True  # a share of a PSNR, or of an SSIM near 1, says nothing of a change's size
+    is_ratio: bool = False  # of two positive quantities. `retrained` is then of that ratio's logarithm
 
     def interval(self, level: float) -> Change:
         change = self.change(level)
-        return Change(change.estimate, *widened(*change, self.retrained, level))
+        if not self.is_ratio or not change.low > -1:
+            return Change(change.estimate, *widened(*change, self.retrained, level))
+        estimate, low, high = map(math.log1p, change)
+        limits = widened(estimate, low, high, self.retrained, level)
+        return Change(change.estimate, *(math.expm1(each) if each < LARGEST_LOG else math.inf for each in limits))
 
 
 @dataclass(frozen=True)
