@@ -1,7 +1,7 @@
 # What the studies are. How much to compute (sizes, widths, schedules) is in presets/.
 # Any key of either can be set with --config or --configfile. docs/settings.md lists them all.
 
-preset: quick # smoke, quick, gpu or paper
+preset: quick # smoke, quick, full, gpu or paper
 seed: 0
 studies: [signal_length, network_depth, observer_capacity, search_noise, search_breast] # names under `designs`
 repeats: 1 # of the whole study, on fresh training sets; more show the spread that training causes
@@ -152,19 +152,16 @@ search_observers:
     kind: mask_rcnn
     backbone: timm/resnet50.a1_in1k # ImageNet weights from Hugging Face; or a local .safetensors file; or random
 
-# A study is every combination of its images, its observers and its variables (`vary`). The presets add some.
+# A study is every combination of its images, its observers and its variables (`vary`). The presets add what is not here.
 designs:
   signal_length:
     task: rayleigh
-    images: [hr, lr, srcnn, srgan]
-    observers: [rho, cho, resnet]
   network_depth:
     task: rayleigh
     images: [lr, srcnn]
     observers: [rho, cho]
   observer_capacity:
     task: calcification
-    images: [hr, lr, srcnn]
     observers: [resnet]
     settings: # for this study alone
       observers:

@@ -100,10 +100,13 @@ search_observers:
 
 designs:
   signal_length:
+    images: [hr, lr, srcnn, srgan]
+    observers: [rho, cho, resnet]
     vary: {signal_length: [5, 6, 7, 8, 9]}
   network_depth:
     vary: {layers: [2, 3, 4, 6, 8]}
   observer_capacity:
+    images: [hr, lr, srcnn]
     vary: {blocks: [2, 4, 8], training_images: [5000, 50000]}
     settings:
       restorers:

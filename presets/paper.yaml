@@ -103,6 +103,8 @@ search_observers:
 
 designs:
   signal_length:
+    images: [hr, lr, srcnn, srgan]
+    observers: [rho, cho, resnet]
     vary: {signal_length: [5, 6, 7, 8, 9]}
   network_depth:
     vary: {layers: [2, 3, 4, 5, 6, 7, 8]}
@@ -111,6 +113,7 @@ designs:
         srcnn:
           training: {images: 15000, validation_images: 3000}
   observer_capacity:
+    images: [hr, lr, srcnn]
     vary: {blocks: [2, 4, 6, 8], training_images: [5000, 10000, 20000, 50000, 100000]}
     settings:
       restorers:

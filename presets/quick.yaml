@@ -1,11 +1,11 @@
 # A first real result on two cores: fewer conditions, narrower networks, smaller crops.
 # Counts of images are of both classes together.
 
-trainings: {observers: 3, restorers: 2}
+trainings: {observers: 2, restorers: 2}
 
 tasks:
-  rayleigh: {crop: 32, twins: true, validation_images: 4000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
-  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 1000, stored_training_images: 4000}
+  rayleigh: {crop: 32, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
+  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 250, stored_training_images: 2000}
   ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 1000, fidelity_images: 100, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
   lumpy: {crop: 48, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
@@ -34,10 +34,10 @@ restorers:
       validation_images: 100
       patch: 24
       batch: 20
-      steps: 600
+      steps: 450
       learning_rate: 0.003
       cosine_decay: true
-      validate_every: 150
+      validate_every: 225
       patience: 3
   srgan:
     blocks: 1
@@ -50,7 +50,7 @@ restorers:
     filters: 16
     training: {<<: *restorer_training, patch: 32, batch: 16, steps: 400, learning_rate: 0.002, validate_every: 100}
 
-linear_training: {images: 16000, mean_difference: twins, twins: 500, validation_images: 4000}
+linear_training: {images: 11000, mean_difference: twins, twins: 500, validation_images: 2000}
 
 observers:
   rho: {largest_lambda: 1.0e-2}
@@ -70,13 +70,14 @@ observers:
 
 search_observers:
   convnet:
+    most_images: 600
     training:
       images: 20000
       validation_images: 100
-      patch: 96
+      patch: 64
       gains: [1, 1.5]
       batch: 12
-      steps: 400
+      steps: 300
       learning_rate: 0.01
       cosine_decay: true
       validate_every: 100
@@ -98,18 +99,19 @@ search_observers:
 
 designs:
   signal_length:
-    vary: {signal_length: [6, 7, 9]}
-    settings: {trainings: {observers: 2}} # its many conditions pool their variation
+    images: [hr, lr, srcnn]
+    observers: [rho, cho]
+    vary: {signal_length: [7, 9]}
   network_depth:
-    vary: {layers: [2, 3, 6, 8]}
+    vary: {layers: [2, 3]}
   observer_capacity:
-    vary: {blocks: [2, 4], training_images: [250, 2000]}
+    images: [lr, srcnn]
+    vary: {blocks: [2], training_images: [1000]}
     settings:
-      trainings: {observers: 2}
       observers:
         resnet:
           stride: 4
-          training: {validation_images: 500, batch: 25, steps: 600, learning_rate: 0.005, validate_every: 100, patience: 4}
+          training: {validation_images: 500, batch: 25, steps: 300, learning_rate: 0.005, validate_every: 150}
   task_aware:
     vary: {detection_weight: [0, 0.1, 1, 10]}
     settings:
@@ -118,16 +120,15 @@ designs:
           detection: {images: 16000, validation_images: 1000, steps: 80, learning_rate: 0.001, validate_every: 20, patience: 3}
   distribution_shift:
     settings:
-      tasks: {rayleigh: {validation_images: 2000, test_images: 4000}}
-      linear_training: {images: 8000, validation_images: 2000}
+      tasks: {rayleigh: {test_images: 4000}}
+      linear_training: {images: 8000}
   ct_dose:
     vary: {insert: [3, 5, 7, 10], dose: [12.5, 25, 50, 100]}
   mri_acceleration:
     vary: {acceleration: [1, 1.5, 2, 3, 4, 6]}
   ideal_observer:
     settings:
-      trainings: {observers: 2}
-      linear_training: {images: 32000, validation_images: 2000}
+      linear_training: {images: 32000}
       observers:
         resnet:
           blocks: [2]
@@ -137,4 +138,4 @@ designs:
   search_breast:
     observers: [cho, convnet]
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 4000, stored_training_backgrounds: 16000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 2750, stored_training_backgrounds: 16000}

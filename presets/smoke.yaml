@@ -94,10 +94,13 @@ search_observers:
 
 designs:
   signal_length:
+    images: [hr, lr, srcnn, srgan]
+    observers: [rho, cho, resnet]
     vary: {signal_length: [7]}
   network_depth:
     vary: {layers: [2, 3]}
   observer_capacity:
+    images: [hr, lr, srcnn]
     vary: {blocks: [1, 2], training_images: [100]}
   task_aware:
     vary: {detection_weight: [0, 1]}

@@ -260,3 +260,15 @@ def test_readers_of_a_users_own_regions_join_that_studys_tables(script):
 
     np.save("present_stored.npy", images[1] + 1000 + 9 * np.random.default_rng(1).normal(size=images[1].shape))
     assert tabulate(settings)["detection"].query("observer == 'humans'")["images"].tolist() == ["plain"]
+
+
+def test_a_condition_that_was_read_stays_in_its_study(script):
+    def settings(images, lengths):
+        design = {"task": "rayleigh", "images": images, "observers": ["cho"], "vary": {"signal_length": lengths}}
+        return {"preset": "smoke", "studies": ["look"], "designs": {"look": design}}
+
+    tabulate(settings(["hr", "lr"], [6]))
+    read("look", prepare=True, cases=8, practice=0)
+    read_all(script, next(Path("readings").iterdir()), "A")
+    rows = tabulate(settings(["lr"], [7]))["detection"].query("observer == 'humans'")
+    assert rows[["images", "signal_length", "auc"]].to_numpy().tolist() == [["hr", 6, 1], ["lr", 6, 1]]

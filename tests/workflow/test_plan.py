@@ -198,3 +198,19 @@ def test_the_conda_environment_lists_all_that_jobs_import():
     }
     listed = {re.split("=|-base", line)[0] for line in read_yaml(PIPELINE / "envs/dprime.yaml")["dependencies"]}
     assert {"pytorch", "zarr", "filelock"} <= needed <= listed
+
+
+def test_full_has_every_point_of_the_first_papers_figures():
+    full, paper = (load_config({"preset": preset}) for preset in ("full", "paper"))
+
+    def points(config, study):
+        return {(each.images, each.observer, *each.variables.values()) for each in conditions(config, study)}
+
+    for study in ("signal_length", "network_depth"):
+        assert points(full, study) == points(paper, study)
+    cross = {(blocks, 50_000) for blocks in (2, 4, 6, 8)} | {(2, size) for size in (5000, 10_000, 20_000, 100_000)}
+    expected = {(images, "resnet", *point) for images in ("hr", "lr", "srcnn") for point in cross}
+    assert points(full, "observer_capacity") == expected
+    off_centre = load_config({"preset": "full", "designs": {"observer_capacity": {"vary": {"blocks": [4, 8]}}}})
+    with pytest.raises(DprimeError, match="cross_at' has blocks at 2"):
+        conditions(off_centre, "observer_capacity")

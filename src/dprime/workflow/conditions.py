@@ -149,7 +149,7 @@ def conditions(config: Config, study: str) -> list[Condition]:
         return adjusted(validated(changed, f"In 'designs.{study}.{part}': "), study)
 
     found: dict[tuple[Any, ...], Condition] = {}
-    for values in product(*design.vary.values()):
+    for values in _points(study, design):
         varied = merged(base, *map(nested, keys.values(), values))
         unshifted = settled(varied, "vary")
         checked = {variable: _plain(to_jsonable_python(look_up(unshifted, key))) for variable, key in keys.items()}
@@ -167,6 +167,21 @@ def conditions(config: Config, study: str) -> list[Condition]:
             condition = Condition(study, design.task, images, observer, variables, image_variables, settings, unshifted)
             found.setdefault((images, observer, *variables.items()), condition)
     return [_widened(each, found.values()) if each.images == "lr_wide" else each for each in found.values()]
+
+
+def _points(study: str, design: Design) -> list[tuple[Any, ...]]:
+    """The combinations of its variables' values: all of them, or those on its cross."""
+    for variable, value in design.cross_at.items():
+        if value not in design.vary.get(variable, ()):
+            raise DprimeError(
+                f"'designs.{study}.cross_at' has {variable} at {value}, which is not among its values under 'vary'."
+            )
+
+    def steps_from_centre(values: tuple[Any, ...]) -> int:
+        point = dict(zip(design.vary, values, strict=True))
+        return sum(point[variable] != value for variable, value in design.cross_at.items())
+
+    return [values for values in product(*design.vary.values()) if steps_from_centre(values) <= 1]
 
 
 def _bearing(config: Config, task: str, images: str, observer: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -13,7 +13,7 @@ from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.device import last_device, local_device, with_device
 from dprime.workflow.layout import step_folder, step_outputs
-from dprime.workflow.readings import with_readers
+from dprime.workflow.readings import with_read_conditions, with_readers
 from dprime.workflow.runtime import Job
 from dprime.workflow.steps import Drawing, Step
 from dprime.workflow.studies import Study, plan_study
@@ -27,7 +27,7 @@ class Plan:
         self.work = f"{self.results}/work"
         if config.device == "auto":  # only outside a run, which settles that first
             config = with_device(config, last_device(Path(root, self.work)) or local_device())
-        self.config = config
+        self.config = config = with_read_conditions(config)
         for study in config.designs:  # a misspelt key is refused even in a study that is not run
             study_settings(config, study)
         self.studies = {study: with_readers(plan_study(config, study), config.preset) for study in config.studies}

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import product
 
 from dprime.core.digest import digest
-from dprime.humans.answers import FINISHED, readers_of
+from dprime.humans.answers import FINISHED, Reader, readers_of
 from dprime.humans.study import READINGS, ReaderStudy
 from dprime.io.records import Settings
 from dprime.report.figures.catalogue import TABLES, Figure
 from dprime.restorers.user_restorers import ExternalRestorer
 from dprime.workflow.chain import describe
+from dprime.workflow.config.schema import Config
+from dprime.workflow.file_studies import is_file_study
 from dprime.workflow.steps import Drawing, Step
 from dprime.workflow.studies import Study
 
@@ -19,6 +21,24 @@ CAPTION = (
     "Human readers (shaded), and the model observers on the cases that those saw. Bars are 95% intervals: over "
     "readers and cases for the readers' mean, and over cases for a model."
 )
+
+
+def with_read_conditions(config: Config) -> Config:
+    """Answers cost people's time, so a study keeps hr, and each number of a variable, that someone has read."""
+    designs = dict(config.designs)
+    for study in config.studies:
+        if study not in designs or is_file_study(config, study):
+            continue
+        images, vary = list(designs[study].images), {key: list(values) for key, values in designs[study].vary.items()}
+        read = [version for shown, _ in _finished(config.preset, study) for version in shown.versions]
+        for version in (each for each in read if each["images"] in ("hr", "lr")):
+            if version["images"] == "hr" and "hr" not in images:
+                images.insert(0, "hr")
+            for variable, value in version["variables"].items():
+                if isinstance(value, int | float) and value not in vary.get(variable, [value]):
+                    vary[variable] = sorted([*vary[variable], value], key=float)
+        designs[study] = designs[study].model_copy(update={"images": images, "vary": vary})
+    return config.model_copy(update={"designs": designs})
 
 
 def with_readers(study: Study, preset: str) -> Study:
@@ -95,17 +115,20 @@ def _version(
     return about, replace(step, on_gpu="files" not in settings and any(before.on_gpu for before in step.upstream()))
 
 
-def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
+def _finished(preset: str, study: str) -> Iterator[tuple[ReaderStudy, list[Reader]]]:
     """Only whole readings count. So no one sees results midway, and the plan holds still while readers work."""
-    readings: list[Settings] = []
-    checks: list[Step] = []
     for record in sorted(READINGS.glob("[!.]*/record.json")):
         shown = ReaderStudy(record.parent)
-        if (shown.record.get("preset"), shown.record.get("study")) != (preset, tables.settings["study"]):
-            continue
-        counted = [reader for reader in readers_of(shown) if reader.status == FINISHED]
-        if not (answers := {reader.name: digest(reader.answers) for reader in counted}):
-            continue
+        is_of_study = (shown.record.get("preset"), shown.record.get("study")) == (preset, study)
+        if is_of_study and (readers := [reader for reader in readers_of(shown) if reader.status == FINISHED]):
+            yield shown, readers
+
+
+def _readings(preset: str, tables: Step) -> tuple[list[Settings], list[Step]]:
+    readings: list[Settings] = []
+    checks: list[Step] = []
+    for shown, readers in _finished(preset, tables.settings["study"]):
+        answers = {reader.name: digest(reader.answers) for reader in readers}
         frozen: Settings = {"folder": str(shown.folder), "identity": shown.identity}
         versions = []
         for number, version in enumerate(shown.versions):

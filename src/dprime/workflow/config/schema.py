@@ -16,7 +16,7 @@ from dprime.observers.linear import LinearTraining
 from dprime.restorers.kinds import RESTORERS
 from dprime.workflow.config.tasks import TASKS
 
-Preset = Literal["smoke", "quick", "gpu", "paper"]
+Preset = Literal["smoke", "quick", "full", "gpu", "paper"]
 Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
 Values = Annotated[list[Any], BeforeValidator(listed), Field(min_length=1, max_length=100)]
 
@@ -31,6 +31,8 @@ class Design(Section):
     needs_ideal: bool = False  # the ideal observer was among those, and is apart from them since it reads no images
     vary: dict[str, Values] = Field(default_factory=dict)
     """The values of each variable: any dotted key, or one of the [short names](usage.md#a-study-of-your-own)."""
+    cross_at: dict[str, Any] = Field(default_factory=dict)
+    """A value for some variables. They then leave those values one at a time: a cross, in place of the whole grid."""
     shifts: dict[Name, dict[str, Any]] = Field(default_factory=dict, max_length=100)
     """Changes to the task or the background, each tested alone. Restorers are trained without them."""
     settings: dict[str, Any] = Field(default_factory=dict)
