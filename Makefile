@@ -1,12 +1,12 @@
 # Each target builds .venv on first use. Pass Snakemake's options as: make run ARGS="--config preset=gpu"
 PYTHON ?= python3
-PRESET ?= quick
+PRESET ?= full
 BIN := .venv/bin
 # Each process has one thread. The tests of one file share their fixtures, so they stay together.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint bench reference publish
+.PHONY: run test test-slow lint bench checks gpu-check reference publish
 
 run: $(READY)
 	$(BIN)/dprime run $(ARGS)
@@ -27,7 +27,15 @@ lint: $(READY)
 	$(BIN)/snakemake --lint
 
 bench: $(READY)
-	set -e; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark; done
+	@$(BIN)/python benchmarks/speed.py $(ARGS)
+
+# Whether intervals and verdicts keep their error rates, and simulations their reference values. It takes hours.
+CHECKS := coverage neighbours verdicts identity dose_coverage ct_checks ideal reruns
+checks: $(READY)
+	set -e; for check in $(CHECKS); do $(BIN)/python benchmarks/$$check.py; done
+
+gpu-check: $(READY)
+	@$(BIN)/python benchmarks/gpu_check.py $(ARGS)
 
 # Rewrites the references of the settings and of the Python interface, from the code.
 reference: $(READY)

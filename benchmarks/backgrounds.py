@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from timing import seconds
+from timing import DEVICE, record, run, seconds
 
 import dprime
 from dprime.objects.blobs import add_directly
@@ -10,7 +10,7 @@ from dprime.objects.harmonics import harmonic_sum
 from dprime.objects.lumpy import ClusteredLumpy
 
 MODEL = ClusteredLumpy()
-ROUNDS = 5
+ROUNDS = 3
 
 
 def numpy_sum(blobs):
@@ -25,33 +25,30 @@ def numpy_sum(blobs):
     return image
 
 
-def compare(device, count, direct_rate):
-    rates = []
-    for seed in range(ROUNDS):  # in turn, so that a busy machine slows both alike
-        harmonic_sum.cache_clear()  # each call pays for its set-up
-        rates.append((count / seconds(lambda: dprime.clustered_lumpy(count, seed=seed, device=device)), direct_rate()))  # noqa: B023
-    ours, direct = np.array(rates).T
-    ratios = ours / direct
-    print(
-        f"{device}: {ours.mean():,.0f} images/s in calls for {count:,}; direct sum {direct.mean():,.1f}/s; "
-        f"ratio {ratios.mean():.0f} ({ratios.min():.0f} to {ratios.max():.0f} over {ROUNDS} rounds)"
-    )
+def backgrounds():
+    """The direct sum is timed on a few images, and scaled to as many as ours draws."""
+    count, few = (50_000, 100) if DEVICE.type == "cuda" else (2000, 8)
+    blobs = MODEL.draw_blobs(few, torch.Generator(DEVICE).manual_seed(0))
+    exact = torch.zeros(few, 128, 128, dtype=torch.float32 if DEVICE.type == "cuda" else torch.float64, device=DEVICE)
+    add_directly(exact, blobs, MODEL.shape)
+    print(f"RMS error against a direct sum: {(MODEL.render(blobs, few) - exact).square().mean().sqrt():.4f}")
 
+    def direct():
+        if DEVICE.type == "cuda":
+            return add_directly(torch.zeros_like(exact), blobs, MODEL.shape)
+        images = [numpy_sum(blobs.select(blobs.image == image)) for image in range(few)]
+        assert np.abs(images - exact.numpy()).max() < 0.01
+
+    def ours():
+        harmonic_sum.cache_clear()  # each call pays for its set-up
+        dprime.clustered_lumpy(count, seed=0, device=DEVICE)
+
+    mine, theirs = np.min([(seconds(ours), seconds(direct) * count / few) for _ in range(ROUNDS)], 0)
+    record(f"{count:,} lumpy backgrounds", mine, theirs, target=100)
+    return count / mine
+
+
+BENCHMARKS = (backgrounds,)
 
 if __name__ == "__main__":
-    blobs = MODEL.draw_blobs(8, torch.Generator().manual_seed(0))
-    each = [blobs.select(blobs.image == image) for image in range(8)]
-    exact = torch.zeros(8, 128, 128, dtype=torch.float64)
-    add_directly(exact, blobs, MODEL.shape)
-    assert np.abs(numpy_sum(each[0]) - exact[0].numpy()).max() < 0.01
-    print(f"RMS error against a float64 direct sum: {(MODEL.render(blobs, 8) - exact).square().mean().sqrt():.4f}")
-    print(f"CPU threads: {torch.get_num_threads()}")
-    compare("cpu", 2000, lambda: 8 / seconds(lambda: [numpy_sum(part) for part in each]))
-    if torch.cuda.is_available():
-        many = MODEL.draw_blobs(100, torch.Generator("cuda").manual_seed(0))
-        images = torch.zeros(100, 128, 128, device="cuda")
-        add_directly(images, many, MODEL.shape)
-        print(
-            f"cuda: RMS difference from the direct sum {(MODEL.render(many, 100) - images).square().mean().sqrt():.4f}"
-        )
-        compare("cuda", 50_000, lambda: 100 / seconds(lambda: add_directly(images, many, MODEL.shape)))
+    run(*BENCHMARKS)

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from runs import DPRIME
 
-DPRIME = [sys.executable, "-c", "from dprime.cli.app import main; main()"]
 # The usual script: both classes in memory, channels, and one split in halves.
 SCRIPT = """
 import numpy as np, scipy.stats, sys

@@ -1,6 +1,6 @@
 """A restorer that returns its input must change no linear observer's AUC.
 
-    python benchmarks/identity.py [smoke] [quick] [gpu] [paper]
+    python benchmarks/identity.py [smoke] [quick] [full] [gpu] [paper]
 
 Each preset keeps its numbers of images and its crop. The backgrounds are power-law noise, which is quick to draw.
 """
@@ -21,7 +21,7 @@ SETTINGS = {
 
 if __name__ == "__main__":
     changes = []
-    for preset in sys.argv[1:] or ["smoke", "quick", "gpu", "paper"]:
+    for preset in sys.argv[1:] or ["smoke", "quick", "full", "gpu", "paper"]:
         with TemporaryDirectory() as folder:
             Path(folder, "model.py").write_text("def same(images):\n    return images\n")
             dprime("run", folder, SETTINGS | {"preset": preset})

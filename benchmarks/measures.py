@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from scipy.linalg.blas import dsyrk
 from skimage.metrics import structural_similarity
-from timing import DEVICE, bandwidth, peak_flops, race, run, seconds
+from timing import DEVICE, bandwidth, peak_flops, race, record, run, seconds
 
 import dprime
 from dprime.core.chunks import CHUNK
@@ -41,6 +41,7 @@ def covariance():
             ours,
             (lambda: rows.T @ rows) if rows.is_cuda else lambda: dsyrk(1, rows.numpy().T),
             floor=count * side**4 / peak_flops(torch.float64),
+            target=0.8,  # the baseline is the bare product
         )
 
     compare(24, 40_000)
@@ -111,13 +112,14 @@ def delong():
         race(f"{what}, from a CSV file", lambda: subprocess.run(command, capture_output=True, check=True), r)
         theirs, z = np.array(outputs, float).min(0)
         assert np.isclose(ours().z, z, rtol=1e-8)
-        mine = min(seconds(ours) for _ in range(3))
-        print(f"{what + ', in memory':<62}{mine:8.3f} s; baseline{theirs:8.3f} s; {theirs / mine:5.1f}x")
+        record(f"{what}, in memory", min(seconds(ours) for _ in range(3)), theirs, target=4)
 
     with tempfile.TemporaryDirectory() as folder:
         for count in (30_000, 1_000_000):
             compare(count, Path(folder, "scores.csv"))
 
 
+BENCHMARKS = covariance, sweep, ssim, delong
+
 if __name__ == "__main__":
-    run(covariance, sweep, ssim, delong)
+    run(*BENCHMARKS)

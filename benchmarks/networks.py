@@ -71,6 +71,7 @@ def inference():
             lambda: apply_restorer(ours, window) if crop < size else dprime.restore(ours, images),
             lambda: [plain(batch[:, None]) for batch in images.split(8 * SCALE)],
             floor=count * floor(lambda: plain_srcnn(layers, filters, 0)(window[:1, None])),
+            target=4 if crop < size else 2,
         )
 
     for case in ((3, 32, 128, 64, 100), (6, 32, 128, 48, 50), (3, 24, 160, 160, 40), (4, 48, 512, 512, 3)):
@@ -97,6 +98,7 @@ def training():
             our_steps,
             plain_steps,
             floor=steps * floor(lambda: plain_steps(1)),
+            target=2.5 if DEVICE.type == "cuda" else 2,
         )
 
     def pairs(network, batch, patch):
@@ -118,5 +120,7 @@ def training():
         compare(what, ours, plain_resnet(blocks, filters), *cases, loss, 10 * SCALE)
 
 
+BENCHMARKS = inference, training
+
 if __name__ == "__main__":
-    run(inference, training)
+    run(*BENCHMARKS)

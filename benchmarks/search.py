@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.signal import fftconvolve
-from timing import DEVICE, bandwidth, race, run, seconds
+from timing import DEVICE, bandwidth, race, record, run, seconds
 
 from dprime.objects.breast_slices import BreastSlices
 from dprime.observers.scanning import Prewhitening
@@ -21,7 +21,7 @@ def slices():
         seconds(lambda: model.fields("test", phantom, seed=0, device=DEVICE).images.cpu())  # noqa: B023
         for phantom in range(4 if DEVICE.type == "cuda" else 1)
     ]
-    print(f"A new phantom, its 15 views and two slices of 2048x1792: {', '.join(f'{each:.2f}' for each in times)} s")
+    record("A new phantom, its 15 views and two slices of 2048 x 1792", min(times))
 
 
 def scanning():
@@ -40,12 +40,14 @@ def scanning():
 
         what = f"Scanning {count} cases of {height} x {width} at five amplitudes ({pooling})"
         floor = 2 * cases.backgrounds.nbytes * (len(GAINS) + 2) / bandwidth()
-        race(what, lambda: read_cases(observer, version, cases, "test", 0, GAINS), by_scipy, floor=floor)
+        race(what, lambda: read_cases(observer, version, cases, "test", 0, GAINS), by_scipy, floor=floor, target=10)
         race("... and drawing them", lambda: run_trials(observer, version, "test", count, GAINS), by_scipy)
 
     for case in ((160, 200, "max"), (820, 1024, "max"), (820, 1024, "mean")):
         compare(*case)
 
 
+BENCHMARKS = scanning, slices
+
 if __name__ == "__main__":
-    run(scanning, slices)
+    run(*BENCHMARKS)

@@ -48,6 +48,7 @@ def ct_regions():
             lambda: next(images.batches()),  # noqa: B023
             lambda: [plain() for _ in range(250)],  # noqa: B023
             rounds=2,
+            target=10,
         )
 
 
@@ -85,5 +86,7 @@ def mri():
         )
 
 
+BENCHMARKS = ct_regions, ct_whole, mri
+
 if __name__ == "__main__":
-    run(ct_regions, ct_whole, mri)
+    run(*BENCHMARKS)

@@ -9,6 +9,7 @@ import torch
 from scipy.linalg.blas import dgemm, sgemm
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+ROWS = []  # all that this process has timed
 
 
 def seconds(function):
@@ -19,11 +20,29 @@ def seconds(function):
     return time.perf_counter() - start
 
 
-def race(what, ours, baseline, *, floor=None, rounds=3):
+def race(what, ours, baseline, *, floor=None, rounds=3, target=2):
     """Each one's best time, run in turn so that a busy machine slows both alike. `floor` is in seconds."""
     mine, theirs = np.min([(seconds(ours), seconds(baseline)) for _ in range(rounds)], 0)
-    limit = f"{mine / floor:5.1f} times the floor" if floor else ""
-    print(f"{what:<62}{mine:8.3f} s; baseline{theirs:8.3f} s; {theirs / mine:5.1f}x  {limit}", flush=True)
+    record(what, mine, theirs, floor=floor, target=target)
+
+
+def record(what, ours, baseline=None, *, floor=None, target=2):
+    """A row of the table, from times in seconds. `target` is the ratio that is aimed at, if there is one."""
+    row = {"What": what, "Seconds": f"{ours:.3g}"}
+    if baseline:
+        row |= {"Baseline": f"{baseline:.3g}", "Ratio": f"{baseline / ours:.2f}"}
+    if baseline and target:
+        row["Target"] = f"{target:g}: {'met' if baseline / ours >= target else 'missed'}"
+    if floor:
+        row["Over the floor"] = f"{ours / floor:.1f}"
+    ROWS.append(row)
+    print(what, file=sys.stderr, flush=True)
+
+
+def as_markdown(rows):
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [columns, ["---"] * len(columns), *([row.get(column, "") for column in columns] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 @cache
@@ -49,3 +68,5 @@ def run(*benchmarks):
     for benchmark in benchmarks:
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             benchmark()
+    if ROWS:
+        print(as_markdown(ROWS))

@@ -53,7 +53,8 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    is_allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # ATEN_CPU_CAPABILITY may hold torch to less
+    return is_allowed and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def low_precision(device: torch.device, enabled: bool) -> AbstractContextManager[object]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from dprime.core.arrays import as_array
 from dprime.core.chunks import CHUNK, Split
 from dprime.core.streams import initial_weights, stream
 from dprime.core.system import System
@@ -16,6 +18,7 @@ from dprime.restorers.layers import ResidualRestorer
 from dprime.restorers.network import RestorerNetwork, Unchanged
 from dprime.restorers.settings import AdversarialStage, GANTraining, RestorerTraining
 from dprime.restorers.srgan import Adversary, Discriminator
+from dprime.statistics.frequencies import Rings
 from dprime.training.architecture import architecture
 from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.loop import Schedule, Training, fit
@@ -50,13 +53,17 @@ def prepare(network: RestorerNetwork, source: PairedImages, training: RestorerTr
     trainer = RestorerTrainer(network, source, training)
     phases = {"mse": (last := trainer.minimise_mse())}
     layers = {"network": architecture(network)} if isinstance(network, ResidualRestorer) else {}
+    spectra = {}
     if isinstance(training, GANTraining):
+        spectra = {"hr": trainer.validation_power(None), "mse": trainer.validation_power(network)}
         with initial_weights(source.seed, training.purpose("discriminator", source.repeat)):
             discriminator = Discriminator(filters=training.adversarial.filters, mixed_precision=network.mixed_precision)
         phases["adversarial"] = last = trainer.play_against(discriminator, training.adversarial)
         layers["discriminator"] = architecture(discriminator)
+        spectra["adversarial"] = trainer.validation_power(network)
     learned = last.kept.validation_error < trainer.lr_mse()
-    return {"curves": training_curves(phases), "learned": learned, "architecture": layers} | network.review(sample)
+    record = {"curves": training_curves(phases), "learned": learned, "architecture": layers, "spectra": spectra}
+    return record | network.review(sample)
 
 
 def training_pairs(
@@ -99,6 +106,14 @@ class RestorerTrainer:
     def lr_mse(self) -> float:
         """What the validation error is with no restorer."""
         return self._validation_mse(Unchanged(self.restorer.receptive_field))
+
+    def validation_power(self, restorer: RestorerNetwork | None) -> list[list[float]]:
+        """Rows of a frequency and the power there, of some validation images: restored, or without a restorer, hr."""
+        part = self.source.layout("validation", self.settings.validation_images)[0]
+        lr, hr = self.pairs("validation", *part)
+        images = as_array(apply_restorer(restorer, lr) if restorer else hr).astype(float)
+        rings = Rings(images.shape[1:])
+        return np.column_stack([rings.frequencies, rings.power(images) / len(images)]).tolist()
 
     def minimise_mse(self) -> Training:
         self.restorer.calibrate(self._samples())

@@ -13,6 +13,10 @@ EXAMPLES = (
     "One test case in each version: whole, enlarged at the centre, and there with the local mean taken out to "
     "show the detail."
 )
+TRAINING = (
+    "The ResNet observer's AUC on validation images as it trains. A curve that has levelled off would gain little from "
+    "more steps. Dots mark the weights that were kept."
+)
 INTERVALS = "Bars are 95% intervals. A cross marks a result whose observer or network has not learned."
 FREQUENCIES = (
     "The noise power spectrum, background included, and the share of the signal that reaches the image. The square "
@@ -128,6 +132,25 @@ FIGURES = (
         "resnet",
     ),
     Figure(
+        "rayleigh_training",
+        "",
+        "signal_length",
+        "figures.training:observer_training",
+        ("network_observers",),
+        f"{TRAINING} At step 0 it is the linear observer that it starts from.",
+        "resnet",
+    ),
+    Figure(
+        "srgan_spectrum",
+        "",
+        "signal_length",
+        "figures.training:adversarial_spectrum",
+        ("restorers",),
+        "What the adversarial stage does to the power spectrum of validation images. A network that is trained on MSE "
+        "leaves out the fine noise of HR images. A GAN moves toward putting it back.",
+        "srgan",
+    ),
+    Figure(
         "auc_by_depth",
         "11",
         "network_depth",
@@ -197,6 +220,15 @@ FIGURES = (
         "papers.diagrams:observer",
         ("network_observers",),
         "The ResNet observer of the calcification task, with the depths that ran.",
+        "resnet",
+    ),
+    Figure(
+        "calcification_training",
+        "",
+        "observer_capacity",
+        "figures.training:observer_training",
+        ("network_observers",),
+        TRAINING,
         "resnet",
     ),
 )
@@ -283,5 +315,5 @@ def figures_of(study: str, settings: dict[str, Any], variables: set[str]) -> lis
     kinds = {"", *(settings["observers"][name]["kind"] for name in design["observers"])}
     kinds |= {"restorer" for name in design["images"] if name in settings["restorers"]}
     restorers = [settings["restorers"].get(name, {}).get("kind") for name in design["images"]]
-    kinds |= {"network" for kind in restorers if kind in ("srcnn", "srgan")}
+    kinds |= {"network" for kind in restorers if kind in ("srcnn", "srgan")} | {*restorers}
     return [figure for figure in FIGURES if figure.study == study and figure.requires in kinds] + [spectra]

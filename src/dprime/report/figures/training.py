@@ -1,0 +1,57 @@
+"""Whether networks are what they are called: an observer that has finished learning, and a GAN that acts as one."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from dprime.core.figure_style import COLOURS, add_legend, panels, version_label
+from dprime.io.records import read_record
+from dprime.report.figures.source import Source
+
+COLUMNS = 5
+STAGES = {
+    "hr": {"label": "HR", "color": COLOURS["hr"]},
+    "mse": {"label": "SRGAN, trained on MSE alone", "color": COLOURS["srgan"], "linestyle": ":"},
+    "adversarial": {"label": "SRGAN, after the adversarial stage", "color": COLOURS["srgan"]},
+}
+
+
+def observer_training(source: Source) -> Figure:
+    """A panel for each condition, with the first training of each version's network."""
+    rows = [row for row in source.rows if row["observer"] == source.observer("resnet")]
+    titles = list(dict.fromkeys(source.title(row["variables"]) for row in rows))
+    columns = len(titles) if len(titles) <= COLUMNS else COLUMNS - 1
+    figure, grid = panels(-(-len(titles) // columns), columns, size=(2.6, 2.4))
+    for row in rows:
+        axes, record = (
+            grid.flat[titles.index(title := source.title(row["variables"]))],
+            read_record(source.folder(row, "observer")),
+        )
+        curve = pd.DataFrame(record["curves"])
+        curve = curve[curve["phase"] == f"{record['network']['blocks']} blocks"]
+        if not record["start"] and len(curve) > 2:  # before its first step it guesses, which would set the scale
+            curve = curve[1:]
+        style = version_label(row["images"], source.versions)
+        axes.plot(curve["step"], 1 - curve["validation_error"], **style)
+        kept = curve[curve["kept"]]
+        axes.plot(kept["step"], 1 - kept["validation_error"], "o", color=style["color"], markersize=4)
+        axes.set(title=title.replace(", ", "\n"), xlabel="Step", ylabel="Validation AUC")
+    for axes in grid.flat[len(titles) :]:
+        axes.set_axis_off()
+    add_legend(figure)
+    return figure
+
+
+def adversarial_spectrum(source: Source) -> Figure:
+    figure, ((power, gain),) = panels(1, 2, size=(3.8, 3))
+    rows = [row for row in source.each_version().values() if "restorer" in row["steps"]]
+    recorded = (read_record(source.folder(row, "restorer")).get("spectra") for row in rows)
+    spectra = {stage: np.array(values) for stage, values in next(filter(None, recorded)).items()}
+    for stage, style in STAGES.items():
+        power.plot(*spectra[stage].T, **style)
+    gain.plot(spectra["mse"][:, 0], spectra["adversarial"][:, 1] / spectra["mse"][:, 1], color=COLOURS["srgan"])
+    gain.axhline(1, color="0.7", linewidth=0.6)
+    power.set(yscale="log", xlabel="Frequency (cycles a pixel)", ylabel="Power (grey² pixel²)")
+    gain.set(xlabel="Frequency (cycles a pixel)", ylabel="Power after the stage, over that before")
+    add_legend(figure)
+    return figure
