@@ -44,7 +44,7 @@ def refusal(key, value):
         ("tasks.calcification.degradation.downsampling", 3, ["downsampling", "divide"]),
         ("tasks.calcification.signal.file", "absent.mat", ["'tasks.calcification.signal.file'", "absent.mat"]),
         ("restorers.srcnn.kernel", 4, ["'restorers.srcnn.kernel'", "odd"]),
-        ("observers.resnet.start", "roh", ["'observers.resnet.start'", "value is 'rho'"]),
+        ("designs.observer_capacity.settings.observers.resnet.start", "roh", ["resnet.start'", "value is 'rho'"]),
         ("designs.signal_length.images", ["srcn"], ["'designs.signal_length.images'", "value is 'srcnn'"]),
         ("designs.signal_length.vary.signal_length", [7, 2], ["signal.length", "greater than or equal to 3"]),
         ("designs.signal_length.vary.signal_lenght", [7], ["'signal_lenght'", "is 'signal_length'"]),
@@ -145,7 +145,7 @@ def test_the_docs_map_every_figure_to_its_file():
     listed = re.findall(r"^\| (\d\w*) \| `(\w+)`", (PIPELINE / "docs/outputs.md").read_text(), re.MULTILINE)
     planned = [
         (figure.number, figure.name)
-        for study in Plan(load_config({})).studies.values()
+        for study in Plan(load_config({"preset": "smoke"})).studies.values()
         for figure in study.figures
         if figure.number
     ]

@@ -15,7 +15,13 @@ from dprime.workflow.device import record_device
 from dprime.workflow.plan import Plan
 from dprime.workflow.steps import Step
 
-FIRST_PAPER = {"studies": ["signal_length", "network_depth", "observer_capacity"]}
+FIRST_PAPER = {
+    "studies": ["signal_length", "network_depth", "observer_capacity"],
+    "designs": {
+        "signal_length": {"images": ["hr", "lr", "srcnn", "srgan"]},
+        "observer_capacity": {"images": ["hr", "lr", "srcnn"]},
+    },
+}
 FROM_NETWORK_OBSERVERS = {"network_observers", "studies", "figures"}
 
 
@@ -79,7 +85,8 @@ def test_one_more_length_leaves_the_other_lengths_jobs_alone():
     [
         ("margin", 0.1, set()),
         ("observers.resnet.filters", 8, {"network_observers"}),
-        ("restorers.srgan.blocks", 3, {"restorers", "restored", "linear_observers", "network_observers"}),
+        ("restorers.srgan.blocks", 3, {"restorers", "restored", "linear_observers"}),
+        ("restorers.srcnn.filters", 8, {"restorers", "restored", "linear_observers", "network_observers"}),
     ],
 )
 def test_a_setting_renews_only_what_depends_on_it(key, value, stages):
@@ -111,9 +118,9 @@ def test_a_changed_file_of_clusters_renews_its_images(tmp_path):
 
 
 def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
-    found = conditions(load_config({}), "network_depth")
+    found = conditions(load_config({"preset": "full"}), "network_depth")
     assert [each.variables for each in found if each.images == "lr"] == [{}, {}]
-    assert sorted({each.variables["layers"] for each in found if each.images == "srcnn"}) == [2, 3, 6, 8]
+    assert sorted({each.variables["layers"] for each in found if each.images == "srcnn"}) == [*range(2, 9)]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +130,7 @@ def test_a_variable_that_does_not_bear_on_a_condition_does_not_repeat_it():
         ("observers/moments.py", "The mean and covariance", "Moments", set()),
         ("statistics/roc.py", 'DprimeError(f"', 'DprimeError(f"Sorry. ', set()),
         ("core/figure_style.py", "dpi=160", "dpi=200", {"figures"}),
-        ("observers/resnet.py", "peaks.amax", "peaks.amin", FROM_NETWORK_OBSERVERS),
+        ("observers/resnet.py", "F.max_pool2d", "F.avg_pool2d", FROM_NETWORK_OBSERVERS),
         (
             "objects/harmonics.py",
             "CORE = 32",

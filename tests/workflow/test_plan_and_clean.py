@@ -46,7 +46,7 @@ def test_plan_refuses_what_cannot_fit(invoke):
 
 
 def test_an_absurd_number_of_images_is_refused_as_it_is_planned():
-    with pytest.raises(DprimeError, match="12,501 shards of backgrounds, and the limit is 2,000"):
+    with pytest.raises(DprimeError, match="18,183 shards of backgrounds, and the limit is 2,000"):
         Plan(load_config(nested("tasks.rayleigh.test_images", 10**8)))
 
 
