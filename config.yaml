@@ -116,7 +116,7 @@ restorers: # or your own: see docs/tutorial.md
     kind: srgan
     training:
       adversarial:
-        weight: 0.001 # the generator's loss is MSE + weight * adversarial loss
+        weight: 1 # the generator's loss is MSE + weight * adversarial loss, with the MSE in raw grey levels
 
 observers:
   hotelling: # in no study by default

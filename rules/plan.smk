@@ -14,7 +14,7 @@ from dprime.workflow.device import VARIABLE, local_device, with_device
 from dprime.workflow.plan import Plan
 from dprime.workflow.report_content import report_content
 from dprime.report.terminal import print_summary
-from dprime.io.result_tables import TABLES
+from dprime.workflow.screen import show_progress_only
 from dprime.workflow.run import begin, earlier_work
 
 
@@ -44,6 +44,10 @@ except DprimeError as error:
 
 if workflow.is_main_process and (notice := earlier_work(PLAN)):
     print(notice, file=sys.stderr)
+
+if workflow.is_main_process and workflow.modifier.is_main_snakefile():
+    if not (workflow.output_settings.dryrun or workflow.output_settings.verbose):
+        show_progress_only(logger)
 
 # Jobs inherit these. glibc would hand each large array back to the system, and fault its pages in again for the next.
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
@@ -96,4 +100,4 @@ def print_findings():
     """Only after a run that was to bring the report up to date."""
     page = Path(PLAN.root, RESULTS, "report.html")
     if page.exists() and any(page in map(Path, job.output) for job in workflow.dag.jobs):
-        print_summary(str(page.parent))
+        print_summary(report_content(PLAN), str(page.parent))

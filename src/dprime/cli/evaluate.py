@@ -46,7 +46,7 @@ def evaluate(
         Option(
             metavar="NAME",
             help="npw, npwe, lg_cho, dog_cho, cho (Gabor), rho, hotelling, resnet or file.py:name, with any settings: "
-            "'lg_cho {channels: 3}'. By default npw and lg_cho, or dog_cho if the signal is not known.",
+            "'lg_cho {channels: 3}'. By default, the one recommended for the signal, and npw if that is known.",
         ),
     ] = None,
     signal: Annotated[str | None, _option(TASK, "An image of the known signal.", metavar="FILE")] = None,
@@ -153,6 +153,7 @@ def evaluate(
         keys = [key for key in ("images", "region", "dose", "observer") if key in result.detection[0]]
         print_results(result.detection, keys, result.comparisons)
         print_savings(result.doses)
+        print(f"\n{result.answer}")
     if methods:
         print(result.methods, file=sys.stderr if as_json else sys.stdout)
 

@@ -11,7 +11,7 @@ import typer
 
 from dprime.errors import DprimeError
 from dprime.io.records import check_format
-from dprime.io.result_tables import read_table, write_table
+from dprime.io.result_tables import TABLES, read_table, write_table
 
 DRAWING = r"dprime\.report\.(figures\.\w+|papers\.spectra):[a-z]\w*"
 
@@ -39,10 +39,10 @@ def redraw(
         used = {variable for row in settings["rows"] for variable in row["variables"]}
         foreign = set().union(*variables.values()) - used
         with TemporaryDirectory() as folder:  # the study's tables, as they were before they were merged
-            for table in (results / "tables").glob("*.csv"):
-                rows = (row for row in read_table(table.parent, table.stem) if row["study"] == settings["study"])
+            for table in TABLES:
+                rows = (row for row in read_table(results / "tables", table) if row["study"] == settings["study"])
                 write_table(
-                    Path(folder, table.name), ({key: row[key] for key in row if key not in foreign} for row in rows)
+                    Path(folder, f"{table}.csv"), ({key: row[key] for key in row if key not in foreign} for row in rows)
                 )
             save(resolve_name(draw)(Source(settings, [Path(folder)])), output, name)
     print(f"Drew {len(record['figures'])} figures in {output}.")

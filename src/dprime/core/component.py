@@ -23,6 +23,10 @@ class Component(Section):
         """What it is, in words for the methods paragraph."""
         return self.kind.replace("_", " ")
 
+    def describe_details(self) -> list[str]:
+        """Further sentences for the methods paragraph, with whatever else it takes to make the same component."""
+        return []
+
     def caveats(self) -> list[str]:
         """What a reader of the report must know about it, such as that it is a stand-in."""
         return []

@@ -132,8 +132,8 @@ def evaluate(
         **dict(decision),
     )
     result = results[""] if truth is None else Evaluation.of_regions(results)
-    result.doses = savings(results)
-    result.methods = file_methods(list(results.values()), margin, models)
+    result.doses, result.margin = savings(results), margin
+    result.methods = file_methods(list(results.values()), margin, seed, models)
     return result
 
 

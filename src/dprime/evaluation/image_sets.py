@@ -11,7 +11,7 @@ from dprime.core.observer import Observer
 from dprime.core.scores import Scores
 from dprime.evaluation.held_out import read_held_out
 from dprime.evaluation.labels import Label
-from dprime.evaluation.methods import analysis_sentences, observers_sentence
+from dprime.evaluation.methods import analysis_sentences, how_it_was_run, observers_sentence
 from dprime.evaluation.result import Evaluation
 from dprime.evaluation.twin_cases import TwinCases, until_plain
 from dprime.evaluation.twin_outputs import FEWEST_CASES, LOOK_ERROR, LOOKS, TwinOutputs, anchored, judged_after_stopping
@@ -65,7 +65,7 @@ def evaluate_sets(
                 ours.trainings = [anchored(ours.outputs, theirs.outputs, theirs.trainings[0].auc)]
 
     against = {version: version.reference(list(sets)) for version in sets}
-    result, compared = Evaluation(), sum(map(bool, against.values())) * len(observers)
+    result, compared = Evaluation(margin=margin), sum(map(bool, against.values())) * len(observers)
     level = corrected_level(compared, len(may_stop) * len(observers) * len(LOOKS) * LOOK_ERROR)
     curves = result.curves
     for name, observer in observers.items():
@@ -96,6 +96,9 @@ def evaluate_sets(
                 )
 
     sentences = list(dict.fromkeys(sentence for images in sets.values() for sentence in images.describe()))
+    for version, images in sets.items():
+        if images.notes:
+            sentences += filter(None, [how_it_was_run(str(version), images.notes)])
     sentences.append(observers_sentence(observers))
     trainings = max(len(each.trainings) for each in read[first].values())
     sentences += analysis_sentences(

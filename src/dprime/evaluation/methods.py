@@ -1,6 +1,8 @@
 """The sentences of a methods paragraph on observers, on how scores were analysed, and on a user's images."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import Any
 
 from dprime.core.component import Component
@@ -8,6 +10,7 @@ from dprime.core.words import list_in_words, name_of
 from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.labels import Label
 from dprime.evaluation.result import Evaluation
+from dprime.evaluation.versions import ImageVersion
 from dprime.observers.channelised import FewOutputs
 from dprime.statistics.cross_validation import RESHAPED
 
@@ -65,6 +68,13 @@ def analysis_sentences(
         yield comparisons_sentence(comparisons, margin)
 
 
+def how_it_was_run(model: str, notes: Sequence[str]) -> str:
+    """From the notes on a model, such as its grey window. Advice to the user is no part of a methods paragraph."""
+    sentences = (sentence for note in dict.fromkeys(notes) for sentence in re.split(r"(?<=\.) (?=[A-Z])", note))
+    kept = [sentence for sentence in dict.fromkeys(sentences) if not sentence.startswith("If ")]
+    return f"The following holds for {model}. {' '.join(kept)}" if kept else ""
+
+
 def observers_sentence(*uses: Mapping[str, Component]) -> str:
     return f"The observer{'s were' if len(uses[0]) > 1 else ' was'} {named_phrases(*uses)}."
 
@@ -75,7 +85,15 @@ def named_phrases(*uses: Mapping[str, Component]) -> str:
     return list_in_words((f"{phrase} ({name_of(name)})" for name, phrase in phrases.items()), ";")
 
 
-def file_methods(results: Sequence[Evaluation], margin: float, models: Mapping[str, Any]) -> str:
+def _grey_levels(versions: Sequence[ImageVersion]) -> Iterator[str]:
+    for each in versions:
+        if (each.slope, each.offset) != (1, 0):
+            yield f"A grey level of {each.name} was {each.slope:g} times the stored value, plus {each.offset:g}."
+    if pixels := dict.fromkeys(f"{each.spacing[1]:.3g}" for each in versions if each.spacing):
+        yield f"Pixels were {list_in_words(pixels, word='or')} mm wide."
+
+
+def file_methods(results: Sequence[Evaluation], margin: float, seed: int, models: Mapping[str, Any]) -> str:
     """Of one or more regions of a user's images, which `models` may have restored."""
     rows = [row for result in results for row in result.detection]
     uses = [observers for result in results for observers in result.observers.values()]
@@ -88,12 +106,16 @@ def file_methods(results: Sequence[Evaluation], margin: float, models: Mapping[s
     sizes = dict(reversed(sizes.items()))
     learners = dict.fromkeys(row["observer"] for row in rows if row["trained_weights"])
     trained = [name for name in learners if isinstance(uses[0][name], FewOutputs)]
-    parts = [
-        f"Detection was assessed with dprime on {list_in_words(f'{size} ({name})' for name, size in sizes.items())}."
-    ]
+    cases = list_in_words(f"{size} ({name})" for name, size in sizes.items())
+    if len({*sizes.values()}) == 1 and len(sizes) > 1:
+        cases = f"{next(iter(sizes.values()))} in each of the versions {list_in_words(map(str, sizes))}"
+    parts = [f"Detection was assessed with dprime {version('dprime')} (seed {seed}) on {cases}."]
+    parts += _grey_levels([window.version for window, _ in results[0].surveyed.values()])
     for name, model in models.items():
         what = model.describe() if isinstance(model, Component) else "the authors' own model"
         parts.append(f"The version {name} was made from {rows[0]['images']} by {what}.")
+        notes = [note.partition(": ")[2] for note in results[0].notes if note.startswith(f"{name}: ")]
+        parts += filter(None, [how_it_was_run(name, notes)])
     signals = [result.signal for result in results]
     parts.append(f"The signal{'s were' if len(signals) > 1 else ' was'} {list_in_words(signals, ';')}.")
     if any(window.version.has_twins for result in results for window, _ in result.surveyed.values()):

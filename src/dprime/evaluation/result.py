@@ -3,19 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from dprime.core.observer import Observer
+from dprime.core.words import name_of
+from dprime.evaluation.answer import answer, as_text
 from dprime.evaluation.ceiling import MEASUREMENT
+from dprime.evaluation.doses import saving_in_words
 from dprime.evaluation.labels import Label
 from dprime.evaluation.regions import Window
+from dprime.evaluation.small_table import verdict_table
 from dprime.evaluation.survey import Survey
 from dprime.statistics.roc import Roc
+from dprime.statistics.summary import MARGIN
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Row = dict[str, Any]
+VARIABLES = ("region", "dose")
 
 
 @dataclass
@@ -27,9 +34,25 @@ class Evaluation:
     signal: str = ""  # which signal was looked for, and where
     notes: list[str] = field(default_factory=list)  # what must be known to read the numbers rightly
     methods: str = ""
+    margin: float = MARGIN
     observers: dict[str, dict[str, Observer]] = field(default_factory=dict, repr=False)  # as each version used them
     surveyed: dict[str, tuple[Window, Survey]] = field(default_factory=dict, repr=False)  # of each version
     curves: dict[tuple[Label, str], Roc] = field(default_factory=dict, repr=False)  # of each version and observer
+
+    @property
+    def answer(self) -> str:
+        """Whether each version helps or hurts detection, in sentences, with any dose that it saves."""
+        paragraphs = answer(as_text(self.detection), as_text(self.comparisons), VARIABLES, self.margin)
+        # A version's pooled saving comes last, and so takes the place of those of its regions.
+        savings = {row["images"]: row for row in self.doses if row["recommended"]}
+        return "\n".join([*paragraphs, *(f"{name_of(name)}: {saving_in_words(row)}" for name, row in savings.items())])
+
+    def __str__(self) -> str:
+        table = verdict_table(as_text(self.detection), as_text(self.comparisons), VARIABLES)
+        paragraphs = [*self.answer.splitlines(), table.caption, *(f"Note: {note}" for note in self.notes)]
+        wrapped = [fill(paragraph, 100) for paragraph in paragraphs]
+        wrapped.insert(len(self.answer.splitlines()), table.as_text())
+        return "\n\n".join(wrapped)
 
     @classmethod
     def of_regions(cls, results: Mapping[str, "Evaluation"]) -> "Evaluation":

@@ -53,18 +53,22 @@ def cell(value: Any) -> Any:
 
 
 def read_table(folder: Path | str, name: str) -> list[dict[str, str]]:
-    """The rows, as text."""
-    with Path(folder, f"{name}.csv").open(newline="", encoding="utf-8") as file:
+    """The rows, as text. A table without rows may have no file."""
+    if not (path := Path(folder, f"{name}.csv")).exists():
+        return []
+    with path.open(newline="", encoding="utf-8") as file:
         return [
             {key: re.sub(f"^'(?={FORMULA})", "", text) for key, text in row.items()} for row in csv.DictReader(file)
         ]
 
 
 def merge_tables(studies: Sequence[Path], output: Path) -> None:
-    """A study writes only the tables that it has rows for."""
+    """Writes those that have rows."""
     for name in TABLES:
-        written = [folder for folder in studies if (folder / f"{name}.csv").exists()]
-        write_table(output / f"{name}.csv", (row for folder in written for row in read_table(folder, name)))
+        if rows := [row for folder in studies for row in read_table(folder, name)]:
+            write_table(output / f"{name}.csv", rows)
+        else:
+            (output / f"{name}.csv").unlink(missing_ok=True)
 
 
 def grouped(rows: list[dict[str, str]], *keys: str) -> dict[tuple[str, ...], list[dict[str, str]]]:

@@ -58,6 +58,14 @@ class Scanned(FieldBackground):
     electronic_noise: NonNegative = 10
     """Its SD, in photons a pixel."""
 
+    def describe_details(self) -> list[str]:
+        return [
+            f"A scan had {self.views} views over ±{self.half_angle:g}°, from a source at {self.source_height:g} mm, "
+            f"with {self.photons:g} photons per square millimetre and view, and electronic noise of "
+            f"{self.electronic_noise:g} photons per pixel. Slices were filtered backprojections on pixels of "
+            f"{self.pixel:g} mm."
+        ]
+
     @property
     def chunk(self) -> int:
         return self.slices
@@ -91,6 +99,10 @@ class BreastSlices(Scanned):
 
     def describe(self) -> str:
         return "simulated tomosynthesis slices of stand-in breast phantoms"
+
+    def describe_details(self) -> list[str]:
+        phantom = f"Each phantom had {self.compartments} compartments, in voxels of {self.voxel:g} mm."
+        return [phantom, *super().describe_details()]
 
     def caveats(self) -> list[str]:
         return ["The phantoms and lesions are our own stand-ins for the paper's, so published values are no target."]

@@ -36,7 +36,14 @@ class CalcificationSignal(Signal):
         return self
 
     def describe(self) -> str:
-        return "a cluster of calcifications of contrast {:g} to {:g}".format(*self.contrast)
+        return "a cluster of calcifications"
+
+    def describe_details(self) -> list[str]:
+        low, high = self.contrast
+        return [
+            "One of several clusters s was turned by a random angle, and put into the background f as f (1 + c s), "
+            f"with the contrast c uniform from {low:g} to {high:g}."
+        ]
 
     def caveats(self) -> list[str]:
         return [] if self.file else ["The clusters are generated stand-ins for the paper's real ones."]

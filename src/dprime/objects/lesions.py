@@ -51,6 +51,21 @@ class Lesions(Signal):
     def describe(self) -> str:
         return "a lesion"
 
+    def describe_details(self) -> list[str]:
+        sentences = []
+        for name, lesion in self.lesions.items():
+            unit = "mm" if lesion.shape == "sphere" else "pixels"
+            shape = {"gaussian": "Gaussian spot", "disc": "disc", "sphere": "sphere"}[lesion.shape]
+            width = "wide at half its peak" if lesion.shape == "gaussian" else "in diameter"
+            amplitude = f"was {lesion.amplitude:g}" if lesion.amplitude else ""
+            amplitude = amplitude or f"gave the scanning CHO a d′ of {lesion.dprime:g} when it was told the location"
+            sentences.append(
+                f"The {name} was a {shape}, {lesion.diameter:g} {unit} {width}, whose reference amplitude {amplitude}."
+            )
+            if lesion.matched_pc:
+                sentences.append(f"Its amplitude was varied to find a proportion correct of {lesion.matched_pc:g}.")
+        return sentences
+
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
         raise DprimeError("Lesions are searched for. For a known place, take a disc or a Gaussian.")
 

@@ -46,10 +46,20 @@ class ClusteredLumpy(Background):
     """`kupinski` has sub-pixel centres, one angle a cluster and a padded field. It is far slower on a CPU."""
 
     def describe(self) -> str:
-        return (
-            f"clustered lumpy backgrounds of {self.size} × {self.size} pixels, with a mean of {self.clusters:g} "
-            f"clusters of {self.blobs_per_cluster:g} blobs"
-        )
+        return f"clustered lumpy backgrounds of {self.size} × {self.size} pixels"
+
+    def describe_details(self) -> list[str]:
+        placing = {
+            "paper": "Blobs lay on whole pixels, each at its own angle.",
+            "kupinski": "Blobs lay between pixels too, at one angle in each cluster, and in a margin round the image.",
+        }
+        return [
+            f"A background had a mean of {self.clusters:g} clusters, each with a mean of {self.blobs_per_cluster:g} "
+            f"blobs that were spread about its centre with an SD of {self.cluster_sd:g} pixels.",
+            f"A blob was exp(−{self.alpha:g} r^{self.beta:g} / L), where L is the radius of an ellipse with half-axes "
+            f"of {self.long_axis:g} and {self.short_axis:g} pixels.",
+            placing[self.convention],
+        ]
 
     @property
     def shape(self) -> BlobShape:

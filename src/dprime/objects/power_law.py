@@ -52,6 +52,13 @@ class PowerLaw(FieldBackground):
     def describe(self) -> str:
         return f"Gaussian noise with a 1/f^{self.exponent:g} power spectrum"
 
+    def describe_details(self) -> list[str]:
+        rows, columns = self.reference_size
+        return [
+            f"The backgrounds were periodic, with a mean of {self.mean:g}. Their spectrum had the level that gives an "
+            f"SD of {self.sd:g} in a field of {rows} × {columns} pixels."
+        ]
+
     @property
     def distribution(self) -> Literal["gaussian"]:
         return "gaussian"

@@ -31,7 +31,13 @@ class RayleighSignal(Signal):
     """Each signal's brightest pixel."""
 
     def describe(self) -> str:
-        return f"a line of length {self.length} pixels, to be told from two points"
+        return f"a line of length {self.length} pixels, which must be told from two points"
+
+    def describe_details(self) -> list[str]:
+        return [
+            "A line of length L was L points one pixel apart, and the two points lay L − 2 pixels apart. Each point "
+            f"was a Gaussian of SD {self.sd:g} pixels, and each signal was scaled to a peak of {self.amplitude:g}."
+        ]
 
     def images(self, size: int) -> Tensor:
         """The two signals, shape (2, size, size), each scaled so that its brightest pixel is `amplitude`."""

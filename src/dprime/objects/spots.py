@@ -25,8 +25,11 @@ class Spot(Signal):
     """What it adds to the background at its peak: negative for a dark one."""
 
     def describe(self) -> str:
-        shape = "disc" if self.kind == "disc" else "Gaussian"
-        return f"a {shape} of diameter {self.diameter:g} pixels and contrast {self.contrast:g}"
+        if self.kind == "disc":
+            return f"a disc of diameter {self.diameter:g} pixels and contrast {self.contrast:g}"
+        return (
+            f"a Gaussian spot with a peak of {self.contrast:g} and a width of {self.diameter:g} pixels at half of that"
+        )
 
     @abstractmethod
     def stamp(self, device: torch.device) -> Tensor:

@@ -70,8 +70,12 @@ class ResNet(NetworkObserver):
     training: ResNetTraining = ResNetTraining()
 
     def describe(self) -> str:
-        depth = in_figures(self.blocks)
-        return f"a ResNet of {self.filters} filters and depth {depth} in residual blocks, {self.training.describe()}"
+        depths = " or ".join(map(in_figures, self.blocks))
+        start = ", whose output was added to a linear observer's" if self.start else ""
+        return (
+            f"a ResNet of {depths} residual blocks with {self.filters} filters, a first stride of {self.stride} and a "
+            f"{self.head} head{start}, {self.training.describe()}"
+        )
 
     def network(self, **chosen: Any) -> nn.Module:
         from dprime.observers.resnet import ResNetObserver

@@ -1,45 +1,45 @@
 """In sentences: the dose that each version saves, and the acceleration that it allows."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from dprime.core.words import name_of
+from dprime.evaluation.answer import leading_observer
+from dprime.evaluation.condition_words import Row, condition_in_words
 from dprime.evaluation.doses import saving_in_words
-from dprime.io.result_tables import grouped, read_table
-from dprime.report.region_findings import Finding, Row, recommended_first
+from dprime.io.result_tables import grouped
 
-# The columns that are no variable of a study.
-RESULTS = (
-    "study", "images", "reference", "observer", "insert", "region", "pooled", "level", "recommended", "learned", "note",
-    "margin", "dose_saving", "reference_", "ssim_", "highest_",
-)  # fmt: skip
+SIGNALS = ("insert", "region")  # savings are pooled over these
 
 
-def dose_findings(tables: Path) -> Iterator[tuple[str, Finding]]:
-    """Each with its study. The headline is the recommended observer's result, pooled over any inserts."""
+class Saving(NamedTuple):
+    answer: str  # by the leading observer, pooled over any inserts
+    title: str
+    details: list[str]  # of each insert, and of the other observers
+
+
+def dose_findings(tables: Mapping[str, list[Row]], variables: Sequence[str]) -> Iterator[Saving]:
+    """One for each version, and for each setting of any variables that its curve does not run along."""
     for table, in_words in (("dose", saving_in_words), ("acceleration", _acceleration)):
-        rows = read_table(tables, table)
-        variables = [key for key in rows[0] if not key.startswith(RESULTS)] if rows else []
-        for (study, images, *values), its in grouped(rows, "study", "images", *variables).items():
-            setting = [f"{name} {value}" for name, value in zip(variables, values, strict=True) if value]
-            yield study, _finding(", ".join([name_of(images), *setting]), its, in_words)
+        pooled = SIGNALS if table == "dose" else ()
+        others = [name for name in variables if name not in (table, *pooled)]
+        for rows in grouped(tables[table], "images", *others).values():
+            version = f"{name_of(rows[0]['images'])} {condition_in_words(rows[0], others)}".strip()
+            yield _saving(version, rows, in_words)
 
 
-def _finding(version: str, rows: list[Row], in_words: Callable[[Row], str]) -> Finding:
-    lead, *secondary = grouped(recommended_first(rows), "observer").values()
-    *inserts, overall = lead
+def _saving(version: str, rows: list[Row], in_words: Callable[[Row], str]) -> Saving:
+    by_observer = grouped(rows, "observer")
+    *inserts, overall = by_observer.pop((leading_observer(rows),))
     pooled = ", pooled over the signals" if inserts else ""
-    headline = f"{version}, for the {name_of(overall['observer'])}{pooled}: {in_words(overall)}{_by_ssim(overall)}"
+    answer = f"{version}{pooled}: {in_words(overall)}{_by_ssim(overall)}"
     if overall.get("learned") == "False":
-        headline += " A network or observer has not learned at some of the points."
-    sentences = [f"{_signal(row)}: {in_words(row)}" for row in inserts]
-    return headline, sentences + [
-        f"{name_of(its[-1]['observer'])} (secondary): {in_words(its[-1])}" for its in secondary
+        answer += " A network or observer has not learned at some of the points."
+    details = [f"{version} {condition_in_words(row, SIGNALS)}: {in_words(row)}" for row in inserts]
+    details += [
+        f"For the observer {name_of(name)}{pooled}: {in_words(its[-1])}" for (name,), its in by_observer.items()
     ]
-
-
-def _signal(row: Row) -> str:
-    return f"Insert of {float(row['insert']):g} mm" if row.get("insert") else f"Region {row['region']}"
+    return Saving(answer, f"{version} in detail", details)
 
 
 def _acceleration(row: Row) -> str:

@@ -1,97 +1,102 @@
-"""The main findings in sentences, from the tables: what each restorer does, and how well each observer searches."""
+"""What each study found, from its tables: the answer with its small table, and then the further findings."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
-from dprime.core.words import counted, name_of
-from dprime.io.result_tables import grouped, read_table
-from dprime.report.ceiling_findings import ceiling_findings
+from dprime.core.words import list_in_words, name_of
+from dprime.evaluation.answer import answer, judged_versions, leading_observer, span, verdict_sentences
+from dprime.evaluation.condition_words import Row
+from dprime.evaluation.small_table import SmallTable, verdict_table
+from dprime.io.result_tables import TABLES, grouped, read_table
+from dprime.report.ceiling_findings import ceiling_finding
 from dprime.report.dose_findings import dose_findings
-from dprime.report.region_findings import recommended_first, region_findings
-from dprime.report.restorers import notes_on, weights_and_shifts
+from dprime.report.restorer_findings import Finding, false_alarm_findings, note_findings, tradeoff_findings
+from dprime.report.search_findings import search_answer, search_table
 
-Row = dict[str, str]
+Tables = Mapping[str, list[Row]]  # the rows of one study, by the name of their table
 
 
-def findings(tables: Path) -> dict[str, list[tuple[str, list[str]]]]:
-    """For each study: a headline for each restorer and each lesion, with a sentence for each observer."""
-    fidelity, comparisons = (
-        grouped(read_table(tables, name), *keys)
-        for name, keys in (("fidelity", ("study", "images")), ("comparisons", ("study", "first", "second")))
+@dataclass
+class Findings:
+    answer: list[str]  # paragraphs
+    table: SmallTable
+    further: list[Finding]
+    notes: list[Finding]  # what must be known to read the numbers rightly
+    verdicts: list[Row]  # the comparisons that the answer rests on
+
+
+def tables_by_study(folder: Path) -> dict[str, Tables]:
+    studies: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {name: [] for name in TABLES})
+    for name in TABLES:
+        for row in read_table(folder, name):
+            studies[row["study"]][name].append(row)
+    return dict(studies)
+
+
+def findings(tables: Tables, variables: Sequence[str], margin: float) -> Findings:
+    detection, comparisons = tables["detection"], tables["comparisons"]
+    observer = leading_observer(detection)
+    versions = judged_versions(comparisons, observer)
+    paragraphs = answer(detection, comparisons, variables, margin)
+    table, further = verdict_table(detection, comparisons, variables), []
+    for place, rows in enumerate(versions.values()):
+        paragraphs[place] += _psnr_beside(rows, tables, variables)
+
+    if tables["search"] and versions:
+        further.append(("How well each observer searches", search_answer(tables["search"], variables)))
+    elif tables["search"]:
+        paragraphs, table = search_answer(tables["search"], variables), search_table(tables["search"], variables)
+    if savings := list(dose_findings(tables, variables)):
+        further += [("At equal dose" if tables["dose"] else "At equal acceleration", paragraphs)] if versions else []
+        paragraphs = [saving.answer for saving in savings]
+        further += [(saving.title, saving.details) for saving in savings if saving.details]
+
+    further += _other_observers(tables, observer, variables, margin)
+    further += [
+        *ceiling_finding(tables),
+        *tradeoff_findings(tables, variables),
+        *false_alarm_findings(tables, variables),
+    ]
+    verdicts = [row for rows in versions.values() for row in rows]
+    return Findings(paragraphs, table, further, list(note_findings(tables)), verdicts)
+
+
+def overall_answer(studies: Mapping[str, Findings]) -> str:
+    """Of several studies, by their titles. It is empty unless two or more of them judge a restorer."""
+    judging = {title: each.verdicts for title, each in studies.items() if each.verdicts}
+    if len(judging) < 2:
+        return ""
+
+    def count(verdict: str) -> str:
+        counts = {title: sum(row["verdict"] == verdict for row in rows) for title, rows in judging.items()}
+        where = list_in_words(title for title, each in counts.items() if each)
+        return f"{sum(counts.values())} ({where})" if where else "none"
+
+    return (
+        f"Of {sum(map(len, judging.values()))} comparisons with unrestored images, restoration helps detection in "
+        f"{count('better')}. It hurts in {count('worse')}, and does neither in {count('equivalent')}. "
+        f"The cases cannot tell in {count('undecided')}."
     )
-    found = defaultdict(list)
-    for (study, images, reference), rows in comparisons.items():
-        is_detailed = rows[0].get("detection_weight") or rows[0].get("shift")
-        if reference != "hr" and images not in ("hr", "lr_wide") and not is_detailed and not rows[0].get("region"):
-            before, after = fidelity[study, reference], fidelity[study, images]
-            changes = [
-                f"{name} from {_mean(before, key):.{digits}f} to {_mean(after, key):.{digits}f}{unit}"
-                for name, key, digits, unit in (
-                    ("MSE", "mse", 3, ""),
-                    ("PSNR", "psnr", 1, " dB"),
-                    ("SSIM", "ssim", 4, ""),
-                )
-            ]
-            found[study].append(
-                (
-                    f"{name_of(images)} takes {changes[0]}, {changes[1]} and {changes[2]}.",
-                    [*_detection(rows), *notes_on(tables, study, images)],
-                )
-            )
-    for study, finding in (
-        *weights_and_shifts(tables),
-        *region_findings(tables),
-        *ceiling_findings(tables),
-        *dose_findings(tables),
-    ):
-        found[study].append(finding)
-    for (study, *_), rows in grouped(read_table(tables, "search"), "study", "signal").items():
-        found[study].append(_search(rows))
-    return found
 
 
-def _search(rows: list[Row]) -> tuple[str, list[str]]:
-    def sentence(row: Row) -> str:
-        def value(column: str, form: str) -> str:
-            return "{:{f}} ({:{f}} to {:{f}})".format(
-                *(float(row[column + end]) for end in ("", "_low", "_high")), f=form
-            )
-
-        who = f"{name_of(row['observer'])} on {name_of(row['images'])}" if several else name_of(row["observer"])
-        result = (
-            f"needs {value('amplitude', '.3g')}" if row["amplitude_low"] else f"proportion correct {value('pc', '.2f')}"
-        )
-        if row["efficiency"] and row["efficiency_low"] != "1":
-            result += f"; efficiency {value('efficiency', '.2f')}"
-        return f"{who}: {result} ({row['note']})." if row["note"] else f"{who}: {result}."
-
-    several, target = len({row["images"] for row in rows}) > 1, rows[0]["matched_pc"]
-    what = (
-        f"the amplitude for a proportion correct of {float(target):.2f}" if target else "all observers at one amplitude"
-    )
-    return f"{name_of(rows[0].get('signal') or 'Lesion')}: {what}.", [sentence(row) for row in rows]
+def _psnr_beside(comparisons: list[Row], tables: Tables, variables: Sequence[str]) -> str:
+    """What the usual measure says of the same version."""
+    version, baseline = comparisons[0]["first"], comparisons[0]["second"]
+    by_images = grouped(tables["fidelity"], "images")
+    changes = [
+        float(after["psnr"]) - float(before["psnr"])
+        for after in by_images.get((version,), [])
+        for before in by_images.get((baseline,), [])
+        if all(before.get(name) in (None, "", after.get(name)) for name in variables)
+    ]
+    return f" PSNR changes by {span(changes, '+z.1f')} dB." if changes else ""
 
 
-def _detection(comparisons: list[Row]) -> Iterator[str]:
-    """The recommended observer comes first, and the other models are marked as secondary."""
-    has_lead = any(row.get("recommended") == "True" for row in comparisons)
-    for (observer,), rows in grouped(recommended_first(comparisons), "observer").items():
-        who = name_of(observer) if observer.startswith("humans") else f"{name_of(observer)} observer"
-        if has_lead and not observer.startswith("humans"):
-            who += " (recommended)" if rows[0]["recommended"] == "True" else " (secondary)"
-        verdicts = Counter(row["verdict"] for row in rows)
-        tally = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.most_common())
-        differences = [float(row["difference"]) for row in rows]
-        span = " to ".join(dict.fromkeys(f"{value:+z.3f}" for value in (min(differences), max(differences))))
-        reference = name_of(rows[0]["second"])
-        text = f"{who}: AUC changes by {span} from {reference}; {tally} of {counted(len(rows), 'condition')}"
-        unlearned = sum(row["learned"] == "False" and row["verdict"] == "undecided" for row in rows)
-        text += f" (not learned in {unlearned})." if unlearned else "."
-        needed = max(int(row.get("cases_needed_in_all") or 0) for row in rows)
-        yield f"{text} Deciding would take about {needed:,} test images." if needed else text
-
-
-def _mean(rows: list[Row], column: str) -> float:
-    return fmean(float(row[column]) for row in rows)
+def _other_observers(tables: Tables, lead: str, variables: Sequence[str], margin: float) -> Iterator[Finding]:
+    for observer in dict.fromkeys(row["observer"] for row in tables["comparisons"]):
+        if observer != lead:
+            title = "Human readers" if observer == "humans" else f"A second opinion: {name_of(observer)}"
+            versions = judged_versions(tables["comparisons"], observer).values()
+            yield title, [verdict_sentences(rows, variables, margin) for rows in versions]

@@ -134,7 +134,10 @@ class SRCNNRestorer(Restorer, Network):
     """A second stage, with a [detection loss](task-aware.md)."""
 
     def describe(self) -> str:
-        text = f"a {self.layers}-layer SRCNN with {self.filters} filters, {self.training.describe()}"
+        text = (
+            f"an SRCNN of {self.layers} layers with {self.filters} filters, whose kernels were {self.first_kernel} "
+            f"pixels wide in the first layer and {self.kernel} in the others, {self.training.describe()}"
+        )
         if stage := self.detection:
             text += f", and then on MSE − w d′² for {name_of(stage.observer)}, with w = {stage.weight:g}"
         return text

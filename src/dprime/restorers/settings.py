@@ -27,6 +27,13 @@ class AdversarialStage(Section):
 class GANTraining(RestorerTraining):
     adversarial: AdversarialStage = AdversarialStage()
 
+    def describe(self) -> str:
+        stage = self.adversarial
+        return (
+            f"{super().describe()}, and then for up to {stage.steps:,} steps on the MSE plus {stage.weight:g} times an "
+            f"adversarial loss, at a learning rate of {stage.learning_rate:g}"
+        )
+
 
 class DetectionStage(Section):
     weight: NonNegative

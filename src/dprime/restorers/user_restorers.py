@@ -73,6 +73,14 @@ class Wiring(Declared):
             raise ValueError("overlap must be under half of the tile")
         return self
 
+    def describe_wiring(self) -> str:
+        """What it was given, as a clause."""
+        if self.takes in ("complex", "measurement"):
+            return f", which was given the {'complex image' if self.takes == 'complex' else self.takes}"
+        if self.scale > 1:
+            return f", which was given the measured pixels and enlarged them {self.scale} times"
+        return ""
+
     @property
     def image_settings(self) -> list[str]:
         """Those in use that apply only to a model of images."""
@@ -89,7 +97,9 @@ class PythonRestorer(UserCode, Restorer, Wiring):
     training: RestorerTraining | None = None
 
     def describe(self) -> str:
-        return f"{super().describe()}, {self.training.describe()}" if self.training else super().describe()
+        text = f"{super().describe()} with the weights {self.weights}" if self.weights else super().describe()
+        text += self.describe_wiring()
+        return f"{text}, {self.training.describe()}" if self.training else text
 
     def file_hashes(self) -> list[str]:
         return content_hashes(self.weights) + super().file_hashes()
@@ -106,7 +116,7 @@ class ModelFile(Restorer, Wiring):
     """As written by torch.export.save, or an ONNX model with one input and one output."""
 
     def describe(self) -> str:
-        return f"the authors' own {self.file}"
+        return f"the authors' own {self.file}{self.describe_wiring()}"
 
     def file_hashes(self) -> list[str]:
         return content_hashes(self.file)

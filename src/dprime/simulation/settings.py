@@ -23,9 +23,13 @@ class Simulation:
         return replace(self, task=Task(others, NoSignal()))
 
     def describe(self) -> list[str]:
+        from importlib.metadata import version
+
         signal, background = self.task.signal.describe(), self.task.background.describe()
-        place = " at an unknown place" if self.task.anywhere else ""
+        place = "at an unknown place" if self.task.anywhere else "at a known place"
         return [
-            f"The study was run with dprime (seed {self.seed}).",
-            f"The signal was {signal}{place}. It lay in {background}.",
+            f"The study was run with dprime {version('dprime')}, from seed {self.seed}.",
+            f"The signal was {signal}, {place}, in {background}.",
+            *self.task.signal.describe_details(),
+            *self.task.background.describe_details(),
         ]

@@ -44,13 +44,22 @@ class ImagingSystem(System):
         if self.blur_sd > 0:
             steps.append(f"blurred by a Gaussian of SD {self.blur_sd:g} pixels")
         if self.downsampling > 1:
-            steps.append(f"downsampled by {self.downsampling} ({self.resampling})")
-        text = f"Low-resolution images were {list_in_words(steps) or 'not blurred'}."
-        if self.sigma_p or self.sigma_g:
-            text += f" A pixel of value f had noise of variance {self.sigma_p:g}² f + {self.sigma_g:g}²"
-            text += "" if self.hr_noise else ", except in the reference images"
-            text += "." if self.noise_gain == 1 else f", and {self.noise_gain:g} times that SD at low resolution."
-        return text
+            method = "bicubic resampling" if self.resampling == "bicubic" else "averaging"
+            steps.append(f"made {self.downsampling} times smaller by {method}")
+        text = f"For the low-resolution (LR) images, the objects were {list_in_words(steps) or 'left sharp'}."
+        is_noisy = bool(self.sigma_p or self.sigma_g)
+        if is_noisy:
+            terms = [f"{self.sigma_p:g}² f"] if self.sigma_p else []
+            terms += [f"{self.sigma_g:g}²"] if self.sigma_g else []
+            kind = "Poisson and Gaussian" if self.poisson else "Gaussian"
+            text += f" Each pixel, of value f, then got {kind} noise of variance {' + '.join(terms)}"
+            text += "." if self.noise_gain == 1 else f", with its SD multiplied by {self.noise_gain:g}."
+        if self.downsampling > 1:
+            text += " As the baseline, they were brought back to full size by bilinear interpolation."
+        if is_noisy and self.hr_noise:
+            factor = "" if self.noise_gain == 1 else ", without that factor"
+            return f"{text} The reference (HR) images were the objects with their own draw of that noise{factor}."
+        return f"{text} The reference (HR) images were the objects themselves."
 
     @property
     def receptive_field(self) -> int:

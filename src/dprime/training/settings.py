@@ -66,3 +66,12 @@ class TrainingSettings(TrainingData):
     """Most steps of Adam."""
     learning_rate: Positive = 0.001
     """Adam's learning rate, at its highest."""
+
+    def describe(self) -> str:
+        patch = getattr(self, "patch", None)
+        batch = f"{self.batch} patches of {patch} × {patch} pixels" if patch else f"{self.batch} images"
+        decay = " with cosine decay" if self.cosine_decay else ""
+        return (
+            f"{super().describe()} for up to {self.steps:,} steps of Adam, at a learning rate of "
+            f"{self.learning_rate:g}{decay} and in batches of {batch}"
+        )

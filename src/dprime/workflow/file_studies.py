@@ -7,13 +7,14 @@ from dprime.errors import DprimeError
 from dprime.evaluation.labels import Label, labels_of
 from dprime.evaluation.settings import ImagesTask, RegionSettings
 from dprime.observers.networks import ResNet
-from dprime.report.figures.catalogue import DOSES, FREQUENCIES, TABLES, Figure
+from dprime.report.figures.catalogue import DOSES, FREQUENCIES, TABLES, VERDICT, Figure
 from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.limits import check_start
 from dprime.workflow.steps import Drawing, Step
 
 FIGURES = {  # each one's function, and caption
+    "dprime": ("figures.verdicts:verdicts", VERDICT),
     "auc": (
         "figures.curves:auc_of_any_study",
         "The AUC of each observer on each version. Bars are 95% intervals, which include the variance from training.",
@@ -77,8 +78,8 @@ def plan_file_study(config: Config, study: str) -> tuple[Step, dict[Figure, Draw
     ]
     figures, curves = {}, {"dose": ("figures.doses:doses", DOSES)} if len({each.dose for each in labels}) > 1 else {}
     for suffix, (draw, caption) in (curves | FIGURES).items():
-        figure = Figure(f"{study}_{suffix}", "", study, draw, TABLES, caption)
-        drawn = {"study": study, "task": {}, "rows": rows, "draw": f"dprime.report.{draw}"}
+        figure = Figure(f"{study}_{suffix}", study, draw, TABLES, caption)
+        drawn = {"study": study, "task": {}, "rows": rows, "margin": config.margin, "draw": f"dprime.report.{draw}"}
         figures[figure] = Drawing(drawn, [tables])
     return tables, figures
 

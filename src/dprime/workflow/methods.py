@@ -1,9 +1,9 @@
 """The part of a simulated study's methods paragraph that its settings tell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from dprime.core.nested import with_value
+from dprime.core.nested import leaves, with_value
 from dprime.core.words import in_figures, list_in_words
 from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.methods import named_phrases, observers_sentence
@@ -39,40 +39,73 @@ def chain_of_study(config: Config, study: str) -> Chain:
     return (SearchChain if condition.is_search else Chain)(condition, 0)
 
 
-def design_sentences(chain: Chain) -> Iterator[str]:
-    condition, config = chain.condition, chain.condition.config
-    design, task = config.designs[condition.study], condition.task_settings
+def task_in_words(chain: Chain) -> str:
+    """In one sentence, for the opening of the report."""
+    place = "anywhere in" if chain.condition.is_search else "in"
+    signal, background = chain.task.signal.describe(), chain.task.background.describe()
+    return f"The task is to detect {signal}, {place} {background}."
+
+
+def design_paragraphs(chain: Chain, caveats: Sequence[str]) -> list[str]:
+    """On the images, on the restorers, and on the observers. `caveats` say what is a stand-in."""
+    paragraphs = [*_images(chain), *caveats], _restorers(chain), _observers(chain)
+    return [" ".join(sentences) for sentences in paragraphs]
+
+
+def _images(chain: Chain) -> Iterator[str]:
+    config, task = chain.condition.config, chain.condition.task_settings
+    design = config.designs[chain.condition.study]
     yield from chain.simulation.describe()
-    if design.vary:
-        varied = (f"{name} ({in_figures(values)})" for name, values in design.vary.items())
-        yield f"It combined all values of {list_in_words(varied)}."
-    if design.shifts:
-        yield f"Restorers were also tested, without retraining, under the shifts {list_in_words(design.shifts)}."
     if design.images != ["hr"] or task.degradation.reference_noise_variance != 0:
         yield task.degradation.for_task(chain.task).describe()
-    if restorers := {name: config.restorers[name] for name in design.images if name in config.restorers}:
-        yield f"The images were restored by {named_phrases(restorers)}."
-        if others := chain.task.background.for_restorers():
-            yield f"Whatever was trained or fitted to restore them learned from other objects: {others.describe()}."
-        if any(getattr(each, "training", None) for each in restorers.values()):
-            yield "Comparisons are of one training of each restorer, which they treat as fixed."
+    varied = [f"{_variable(name)} ({in_figures(values)})" for name, values in design.vary.items() if len(values) > 1]
+    if design.cross_at:
+        centre = list_in_words(f"{_variable(name)} at {value}" for name, value in design.cross_at.items())
+        yield f"The study varied {list_in_words(varied)} one at a time, starting from {centre}."
+    elif varied:
+        yield f"The study varied {list_in_words(varied)}{', in every combination' if len(varied) > 1 else ''}."
+
+
+def _variable(name: str) -> str:
+    return f"the setting {name}" if "." in name else f"the {name.replace('_', ' ')}"
+
+
+def _restorers(chain: Chain) -> Iterator[str]:
+    config, task = chain.condition.config, chain.condition.task_settings
+    design = config.designs[chain.condition.study]
+    restorers = {name: config.restorers[name] for name in design.images if name in config.restorers}
+    if not restorers:
+        return
+    yield f"The images were restored by {named_phrases(restorers)}."
+    if others := chain.task.background.for_restorers():
+        yield f"Whatever was trained or fitted to restore them learned from other objects: {others.describe()}."
+    if any(getattr(each, "training", None) for each in restorers.values()):
+        yield "Training minimised the MSE from the reference images, and kept the weights that were best on validation."
+        yield "Comparisons are of one training of each restorer, which they treat as fixed."
+    if design.shifts:
+        changes = (f"{name} ({_changes(shift)})" for name, shift in design.shifts.items())
+        yield f"Restorers were also tested, without retraining, under the shifts {list_in_words(changes)}."
+    yield (
+        f"MSE, PSNR and SSIM were averaged over up to {task.fidelity_images:,} whole test images, against the "
+        f"reference images and with a data range of {config.data_range:g}."
+    )
+
+
+def _changes(shift: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key.rpartition('.')[2]} {value}" for key, value in leaves(shift))
+
+
+def _observers(chain: Chain) -> Iterator[str]:
+    condition, config = chain.condition, chain.condition.config
+    design, task = config.designs[condition.study], condition.task_settings
     yield observers_sentence({name: condition.observers[name] for name in design.observers})
     if condition.is_search:
         size = " × ".join(map(format, as_fields(condition.background).sides))
         images = f"images of {size} pixels" if size else "whole images"
-        yield f"They searched {images}, shown at {task.pixels_per_degree:g} pixels a degree."
+        yield f"They searched {images}, shown at {task.pixels_per_degree:g} pixels per degree."
         yield "Proportion correct is at a threshold chosen on the validation cases, with bootstrap intervals."
         return
     yield f"Observers saw the central {task.crop} × {task.crop} pixels."
-    if len(design.vary.get("dose", ())) > 1:
-        yield DOSE_METHODS
-    if len(design.vary.get("acceleration", ())) > 1:
-        yield (
-            f"A version kept its detectability up to the acceleration at which its d′ fell {100 * config.margin:g}% "
-            "under that of the unrestored images at the lowest acceleration, interpolated in the acceleration's "
-            "logarithm. Its interval runs from the last tested acceleration at which the change's 95% interval lay "
-            "above that limit, to the first at which it lay under it."
-        )
     if "lr_wide" in design.images:
         yield "As a control, they also saw all the low-resolution pixels that a restorer's crop depends on."
     if "trained_on" not in design.vary:
@@ -82,6 +115,15 @@ def design_sentences(chain: Chain) -> Iterator[str]:
         linear = config.linear_training
         twins = f", and mean differences from {linear.twins:,} pairs that shared background and noise"
         yield f"Covariances came from {linear.images:,} training images{twins if linear.twin_count else ''}."
+    if len(design.vary.get("dose", ())) > 1:
+        yield DOSE_METHODS
+    if len(design.vary.get("acceleration", ())) > 1:
+        yield (
+            f"A version kept its detectability up to the acceleration at which its d′ fell {100 * config.margin:g}% "
+            "under that of the unrestored images at the lowest acceleration, interpolated in the acceleration's "
+            "logarithm. Its interval runs from the last tested acceleration at which the change's 95% interval lay "
+            "above that limit, to the first at which it lay under it."
+        )
 
 
 def analysis_of(chain: Chain) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def with_readers(study: Study, preset: str) -> Study:
         for figure, drawing in study.figures.items()
     }
     like = next(drawing for figure, drawing in figures.items() if figure.needs == TABLES)
-    figure = Figure(f"{name}_readers", "", name, "figures.humans:readers", TABLES, CAPTION)
+    figure = Figure(f"{name}_readers", name, "figures.humans:readers", TABLES, CAPTION)
     drawn = like.settings | {"draw": f"dprime.report.{figure.draw}"}
     return Study(tables, figures | {figure: Drawing(drawn, [tables])})
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from dprime.io.records import Settings
 from dprime.report.figures.catalogue import TABLES
+from dprime.workflow.conditions import observer_group, study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.file_studies import is_file_study
-from dprime.workflow.methods import analysis_of, chain_of_study, design_sentences
+from dprime.workflow.methods import analysis_of, chain_of_study, design_paragraphs, task_in_words
 from dprime.workflow.paper_sizes import shortfalls
 from dprime.workflow.plan import Plan
 
@@ -23,10 +24,16 @@ def report_content(plan: Plan) -> Settings:
             {
                 "name": name,
                 "has_files": has_files,
-                **({"notes": [], "folder": plan.folder(study.tables)} if has_files else _in_words(config, name)),
+                **(
+                    {"notes": [], "task": "", "folder": plan.folder(study.tables)}
+                    if has_files
+                    else _in_words(config, name)
+                ),
                 "variables": variables,
+                "images": design.images,
+                "observers": _kinds_of_observers(config, name),
                 "figures": [
-                    {"name": each.name, "number": each.number, "caption": each.caption} for each in study.figures
+                    {"name": each.name, "caption": each.caption, "table": each.table} for each in study.figures
                 ],
                 "shortfalls": [] if has_files else shortfalls(config, name),
             }
@@ -44,10 +51,16 @@ def report_content(plan: Plan) -> Settings:
     }
 
 
+def _kinds_of_observers(config: Config, study: str) -> dict[str, str]:
+    settings, design = study_settings(config, study), config.designs[study]
+    observers = getattr(settings, observer_group(settings, design.task))
+    return {name: observers[name].kind for name in design.observers}
+
+
 def _in_words(config: Config, study: str) -> dict[str, Any]:
     """A simulated study's design, and what a reader must know about where its images and weights come from."""
     chain = chain_of_study(config, study)
     observers = [chain.condition.observers[name] for name in config.designs[study].observers]
     notes = [note for each in (chain.task.background, chain.task.signal, *observers) for note in each.caveats()]
-    words = {"notes": notes, "design": " ".join(design_sentences(chain)), "analysis": analysis_of(chain)}
-    return words | {"system": chain.simulation.system.kind}
+    words = {"notes": notes, "design": design_paragraphs(chain, notes), "analysis": analysis_of(chain)}
+    return words | {"task": task_in_words(chain)}

@@ -8,6 +8,7 @@ from dprime.core.figure_style import add_legend, panels, version_label
 from dprime.report.figures.source import Source
 
 MOST_REGIONS = 8
+PRECISE = 0.15  # a point is always drawn if its standard error is under this share of the surest point's transfer
 
 
 def frequencies(source: Source) -> Figure:
@@ -39,7 +40,7 @@ def frequencies(source: Source) -> Figure:
         noise.set(yscale="log", ylabel=f"Noise power (grey² {unit}²)", title=title)
         _signal(signal, rows, source.versions)
         for axes in (noise, signal):
-            axes.set(xlabel=f"Frequency (cycles a {unit})", xlim=(0, rows["frequency"].max()))
+            axes.set(xlabel=f"Frequency (cycles per {unit})", xlim=(0, rows["frequency"].max()))
             if len(parts) > 1:
                 axes.label_outer()
     add_legend(figure)
@@ -51,11 +52,13 @@ def _signal(axes: Axes, rows: pd.DataFrame, versions: list[str]) -> None:
         {"transfer_se": 0}
     )
     is_known = rows["transfer"].notna().any() or rows["signal_amplitude"].isna().all()
-    # Where the signal is weak, the errors of a few cases would set the scale.
-    rows = rows[~(rows["transfer_se"] > 5 * rows["transfer_se"].where(lambda se: se > 0).min())]
+    # Where the signal is weak, a few cases leave the transfer unknown, and its errors would set the scale.
+    errors = rows["transfer_se"]
+    if errors.any():
+        rows = rows[errors <= max(5 * errors[errors > 0].min(), PRECISE * abs(rows["transfer"][errors.idxmin()]))]
     for images, part in rows.groupby("images", sort=False):
         style, values = version_label(images, versions), part["transfer" if is_known else "signal_amplitude"]
-        half_width, line = 1.96 * part["transfer_se"], "o" if part["transfer_se"].any() else "-"
+        half_width, line = 1.96 * part["transfer_se"], "o-" if part["transfer_se"].any() else "-"
         axes.plot(part["frequency"], values, line, markersize=3, **style)
         axes.vlines(
             part["frequency"], values - half_width, values + half_width, color=style["color"], alpha=0.6, linewidth=1

@@ -37,6 +37,29 @@ def examples(source: Source) -> Figure:
     return figure
 
 
+def signal(source: Source) -> Figure:
+    """Twins give the signal without any noise. Without them, the test cases average some of the noise away."""
+    cases, signals = {}, {}
+    for images, row in source.each_version().items():
+        store = Store(source.folder(row, "images"))
+        first = store.read("test", 0)
+        signs = 2 * (np.arange(len(first)) % 2)[:, None, None] - 1  # the classes alternate
+        others = store.read("test_twins", 0) if store.count("test_twins") else -first
+        cases[images], signals[images] = first[1], (signs * (first - others)).mean(0)
+    figure, grid = panels(2, len(cases), size=(1.9, 1.9))
+    low, high = min(each.min() for each in cases.values()), max(each.max() for each in cases.values())
+    limit = max(np.abs(each).max() for each in signals.values())
+    for (above, below), images in zip(grid.T, cases, strict=True):
+        show(above, cases[images], vmin=low, vmax=high)
+        show(below, signals[images], signed=True).set_clim(-limit, limit)
+        above.set_title(name_of(images), color=colour(images, source.versions))
+    for line, label in zip(grid, ("A case with the signal", "The signal alone"), strict=True):
+        figure.colorbar(line[0].images[0], ax=line, shrink=0.9, aspect=14)
+        line[0].set_ylabel(label)
+    figure.suptitle(source.title(row["image_variables"]))
+    return figure
+
+
 def rho_templates(source: Source) -> Figure:
     name = source.observer("regularised_hotelling")
     rows = source.each_version(name)

@@ -15,7 +15,7 @@ from dprime.io.records import Settings, read_record
 from dprime.io.store import Store
 from dprime.report.figures.source import Source
 
-OUTCOMES = ("hit", "miss", "false alarm")
+OUTCOMES = {"hit": "Hit: says yes", "miss": "Miss: says no", "false alarm": "False alarm: says yes"}
 
 
 def _label(source: Source, row: Settings) -> str:
@@ -127,27 +127,28 @@ def responses(source: Source) -> Figure:
                 np.load(source.folder(row, "scores") / "maps.npz"),
                 max(read_record(source.folder(row, "images"))["radii"]),
             )
+            maps = [arrays[name] for name in arrays if name.endswith(".map")]
             for axes, outcome in zip(line, OUTCOMES, strict=True):
                 if f"{outcome}.image" not in arrays:
                     axes.text(0.5, 0.5, "none", ha="center", color="0.5", transform=axes.transAxes)
                     continue
                 _show_field(axes, arrays[f"{outcome}.image"], source)
-                _overlay(axes, arrays[f"{outcome}.map"])
-                axes.plot(
-                    *arrays[f"{outcome}.peak"][::-1], "+", color="#39FF14", markersize=8, scalex=False, scaley=False
-                )
+                _overlay(axes, arrays[f"{outcome}.map"], maps)
+                if outcome != "miss":  # an observer that says no points nowhere
+                    peak = arrays[f"{outcome}.peak"][::-1]
+                    axes.plot(*peak, "+", color="#39FF14", markersize=8, scalex=False, scaley=False)
                 if len(lesion := arrays[f"{outcome}.lesion"]):
                     _circle(axes, lesion, radius)
         for axes, outcome in zip(block[0], OUTCOMES, strict=True):
-            axes.set_title(f"{label}\n{outcome}", fontsize="medium")
+            axes.set_title(f"{label}\n{OUTCOMES[outcome]}", fontsize="small")
     for axes, row in zip(grid[:, 0], next(iter(groups.values())), strict=False):
         axes.set_ylabel(name_of(row["observer"]))
     return figure
 
 
-def _overlay(axes: Axes, evidence: NDArray[Any]) -> None:
-    """The strongest 3% of the evidence, widened so that single pixels of a large map still show."""
-    searched = evidence[np.isfinite(evidence)]
+def _overlay(axes: Axes, evidence: NDArray[Any], maps: list[NDArray[Any]]) -> None:
+    """The strongest 3% of the evidence in all these `maps`, widened so that single pixels of a large map still show."""
+    searched = np.concatenate([each[np.isfinite(each)] for each in maps])
     floor, limits = np.quantile(searched, 0.97), (axes.get_xlim(), axes.get_ylim())
     widened = maximum_filter(evidence, 1 + max(evidence.shape) // 250 * 2)
     strength = np.clip((widened - floor) / max(searched.max() - floor, 1e-9), 0, 1)

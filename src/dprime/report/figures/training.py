@@ -31,11 +31,13 @@ def observer_training(source: Source) -> Figure:
         curve = curve[curve["phase"] == f"{record['network']['blocks']} blocks"]
         if not record["start"] and len(curve) > 2:  # before its first step it guesses, which would set the scale
             curve = curve[1:]
+        aucs, label = 1 - curve["validation_error"], "Validation AUC"
+        if record["start"]:  # it gains far less than the versions differ
+            aucs, label = aucs - aucs.iloc[0], "Gain in validation AUC"
         style = version_label(row["images"], source.versions)
-        axes.plot(curve["step"], 1 - curve["validation_error"], **style)
-        kept = curve[curve["kept"]]
-        axes.plot(kept["step"], 1 - kept["validation_error"], "o", color=style["color"], markersize=4)
-        axes.set(title=title.replace(", ", "\n"), xlabel="Step", ylabel="Validation AUC")
+        axes.plot(curve["step"], aucs, **style)
+        axes.plot(curve["step"][curve["kept"]], aucs[curve["kept"]], "o", color=style["color"], markersize=4)
+        axes.set(title=title.replace(", ", "\n"), xlabel="Step", ylabel=label)
     for axes in grid.flat[len(titles) :]:
         axes.set_axis_off()
     add_legend(figure)
@@ -51,7 +53,7 @@ def adversarial_spectrum(source: Source) -> Figure:
         power.plot(*spectra[stage].T, **style)
     gain.plot(spectra["mse"][:, 0], spectra["adversarial"][:, 1] / spectra["mse"][:, 1], color=COLOURS["srgan"])
     gain.axhline(1, color="0.7", linewidth=0.6)
-    power.set(yscale="log", xlabel="Frequency (cycles a pixel)", ylabel="Power (grey² pixel²)")
-    gain.set(xlabel="Frequency (cycles a pixel)", ylabel="Power after the stage, over that before")
+    power.set(yscale="log", xlabel="Frequency (cycles per pixel)", ylabel="Power (grey² pixel²)")
+    gain.set(yscale="log", xlabel="Frequency (cycles per pixel)", ylabel="Power after over power before")
     add_legend(figure)
     return figure

@@ -31,7 +31,7 @@ def _between(
 
     def value(results: Results, outcome: Outcome) -> Estimate | None:
         if measure == "efficiency":
-            return (ratio := amplitude_ratio(results, outcome, "ideal_max")) and ratio**2
+            return (ratio := amplitude_ratio(results, outcome)) and ratio**2
         if outcome.search is None:
             return None
         return outcome.search.amplitude if measure == "amplitude" else outcome.search.reference_pc
@@ -48,16 +48,16 @@ def _between(
 
 
 def _as_published(observers: Sequence[str], signals: Sequence[str], results: Results) -> Iterator[Contrast]:
-    """Efficiency against the paper's ideal observer is no lower than it prints."""
+    """Efficiency is no lower than the paper prints. Its ideal observer is a little weaker, so ours is a harder test."""
     for observer in observers:
         for signal in signals:
-            if (outcome := _find(results, observer, signal)) and _find(results, "ideal_max", signal):
+            if (outcome := _find(results, observer, signal)) and _find(results, "ideal", signal):
                 printed = (
                     PUBLISHED_EFFICIENCY[signal]
                     if observer in NETWORKS
                     else PUBLISHED_SEARCH["search_noise"][signal, observer] ** 2
                 )
-                ratio = amplitude_ratio(results, outcome, "ideal_max")
+                ratio = amplitude_ratio(results, outcome)
                 yield _contrast(
                     f"Efficiency of {_name(outcome)} against the published {printed:.2f}",
                     ratio and ratio**2,
@@ -107,13 +107,13 @@ SEARCH_CLAIMS = {
             "4",
             "The CHO and NPWE are less efficient for the calcification than for the mass.",
             _between("efficiency", [((model, "calcification"), (model, "mass")) for model in MODELS], "lower"),
-            "ideal_max, cho and npwe on both signals",
+            "ideal, cho and npwe on both signals",
         ),
         Claim(
             "4",
             "For the mass, the CHO and NPWE come close to the ideal observer.",
             partial(_as_published, MODELS, ["mass"]),
-            "ideal_max, cho and npwe on the mass",
+            "ideal, cho and npwe on the mass",
         ),
         Claim(
             "3",
@@ -126,7 +126,7 @@ SEARCH_CLAIMS = {
             "Every observer needs a lower amplitude for the calcification than for the mass.",
             _between(
                 "amplitude",
-                [((each, "calcification"), (each, "mass")) for each in ("ideal_max", *MODELS, *NETWORKS)],
+                [((each, "calcification"), (each, "mass")) for each in ("ideal", *MODELS, *NETWORKS)],
                 "lower",
             ),
             "both signals",

@@ -23,6 +23,13 @@ def _performance(outcome: Outcome) -> dict[str, Any]:
     return performance(outcome.roc) | {"learned": outcome.learned, "saturated": outcome.roc.saturated}
 
 
+def _amplitude(outcome: Outcome) -> dict[str, Any]:
+    """A search's AUC depends on it, and search.csv has the AUC at another."""
+    if outcome.search and outcome.search.version["inserted"]:
+        return {"amplitude": outcome.search.unit}
+    return {}
+
+
 def detection(results: Results) -> Rows:
     for outcome in results.outcomes:
         record = outcome.record
@@ -31,6 +38,7 @@ def detection(results: Results) -> Rows:
         yield (
             condition(outcome)
             | outcome.cells
+            | _amplitude(outcome)
             | _performance(outcome)
             | (outcome.ceiling.cells(outcome.roc) if outcome.ceiling else {})
             | {

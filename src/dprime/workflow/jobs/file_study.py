@@ -78,7 +78,7 @@ def evaluate_study(
     for name, rows in tables.items():
         write_table(output / f"{name}.csv", ({"study": study} | row for row in rows))
     np.savez(output / "pictures.npz", **pictures)
-    methods = file_methods(list(results.values()), margin, models)
+    methods = file_methods(list(results.values()), margin, seed, models)
     if task.reference:
         against = f"against {task.reference}, with a data range of {task.data_range:g}"
         methods += f" MSE, PSNR and SSIM are of whole images {against}."
