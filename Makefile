@@ -6,7 +6,7 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint bench checks gpu-check reference publish
+.PHONY: run test test-slow lint bench checks gpu-check docs reference publish
 
 run: $(READY)
 	$(BIN)/dprime run $(ARGS)
@@ -37,10 +37,13 @@ checks: $(READY)
 gpu-check: $(READY)
 	@$(BIN)/python benchmarks/gpu_check.py $(ARGS)
 
-# Rewrites the references of the settings and of the Python interface, from the code.
+docs: $(READY)
+	$(BIN)/mkdocs build
+
+# Rewrites the pages that are made from others: the settings from the code, and the notebook from its guide.
 reference: $(READY)
 	$(BIN)/python -m dprime.workflow.config.reference > docs/settings.md
-	$(BIN)/python -m dprime.cli.api_reference > docs/api.md
+	$(BIN)/jupytext --quiet --update --to ipynb docs/guides/training-loop.md
 
 STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift,ct_dose,mri_acceleration,ideal_observer
 publish: $(READY)

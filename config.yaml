@@ -101,7 +101,7 @@ tasks:
     degradation: {kind: blur, blur_sd: 1.5, downsampling: 1, sigma_p: 0, sigma_g: 0, poisson: false}
     pixels_per_degree: 45
 
-restorers: # or your own: see docs/tutorial.md
+restorers: # or your own: see docs/own-models.md
   bicubic: {kind: bicubic} # this and wiener are in no study by default
   wiener: {kind: wiener, kernel: 15}
   gaussian: {kind: gaussian}

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -12,7 +13,7 @@ from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import conditions
 from dprime.workflow.config.load import load_config
 
-LONGEST = ("test_slurm.py", "test_runs.py", "test_workflow.py", "test_smoke.py", "test_devices.py", "test_tutorial.py")
+LONGEST = ("test_slurm.py", "test_runs.py", "test_workflow.py", "test_smoke.py", "test_devices.py", "test_guides.py")
 
 
 def pytest_collection_modifyitems(items):
@@ -40,6 +41,13 @@ def make_task():
         return Simulator(Chain(condition, repeat).simulation, torch.device("cpu"))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The program's path."""
+    pytest.importorskip("playwright")
+    return shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("no Chromium is on PATH")
 
 
 class Installation:

@@ -1,49 +1,48 @@
+"""The reference pages. `make docs` checks the links between pages."""
+
 import doctest
+import inspect
 import re
 from importlib import import_module
 
 import pytest
 
 import dprime
-from dprime.cli.api_reference import reference
 from dprime.paths import PIPELINE
+
+
+def python_in(page):
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL):
+        exec(example, names)
+    return names
 
 
 @pytest.mark.slow
 def test_the_python_examples_run():
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", (PIPELINE / "docs/python.md").read_text(), re.DOTALL):
-        exec(example, names)
+    names = python_in("python")
     assert [(row["first"], row["second"]) for row in names["result"].comparisons] == [("mine", "lr")]
-    assert names["net"].weight.grad.any()
     assert names["curve"].auc == pytest.approx(0.803, abs=0.04)  # the Gabor CHO on lr at length 9, independently
+    assert 0.2 < python_in("ideal-observer")["cho"]["efficiency"] < 1
 
 
-@pytest.mark.slow
-def test_the_examples_of_the_studies_run():
-    found = {"ct": {}, "mri": {}, "ideal-observer": {}}
-    for page, names in found.items():
-        exec(re.search(r"```python\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL)[1], names)
-    assert abs(found["ct"]["result"].doses[0]["dose_saving"]) < 0.1  # a CHO can undo a linear filter
-    assert [row["first"] for row in found["mri"]["result"].comparisons] == ["sense", "mine"]
-    assert 0.2 < found["ideal-observer"]["cho"]["efficiency"] < 1
-
-
-def test_the_docstrings_examples_hold():
+def test_the_docstrings_examples_hold(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     modules = {import_module(getattr(dprime, name).__module__) for name in dir(dprime)}
     results = [doctest.testmod(module) for module in modules]
-    assert sum(result.attempted for result in results) > 5 and not any(result.failed for result in results)
+    assert sum(result.attempted for result in results) > 200 and not any(result.failed for result in results)
 
 
-def test_the_python_reference_is_current():
-    assert (PIPELINE / "docs/api.md").read_text() == reference() + "\n", "run `make reference`"
+@pytest.mark.parametrize("name", dir(dprime))
+def test_each_public_name_has_an_example_and_describes_its_parameters(name):
+    item = getattr(dprime, name)
+    assert f"::: dprime.{name}\n" in (PIPELINE / "docs/api.md").read_text() and ">>> " in item.__doc__
+    is_made_by_dprime = name in ("Evaluation", "ImageSet")
+    if not (is_made_by_dprime or hasattr(item, "model_fields")):  # the fields of settings have their own docstrings
+        assert re.findall(r"(?m)^ +\**(\w+): ", item.__doc__) == list(inspect.signature(item).parameters)
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in [PIPELINE / "README.md", *PIPELINE.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name}: {file}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+def test_the_pages_that_messages_name_exist():
+    for file in [*PIPELINE.glob("src/**/*.py"), *PIPELINE.glob("*.yaml"), *PIPELINE.glob("pr*/**/*.yaml")]:
+        for page in re.findall(r"docs/[\w/-]+\.md", file.read_text()):
+            assert (PIPELINE / page).exists(), f"{file.name}: {page}"

@@ -1,8 +1,10 @@
 """One whole run of the smoke preset: installed, and run in an empty folder."""
 
+import io
 import json
 import re
 import shutil
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -27,7 +29,7 @@ def finished(install):
 
 
 def test_a_run_ends_with_its_findings_and_its_outputs(finished):
-    assert re.search(r"SRCNN takes MSE from 0\.3\d+ to 0\.2\d+", finished.output)
+    assert re.search(r"SRCNN[^=]*PSNR changes by \+[12]\.\d", " ".join(finished.output.split()))
     assert "results/smoke/report.html" in finished.output
     for name in Plan(load_config({"preset": "smoke"})).figures:
         figure = finished.folder / "results/smoke/figures" / name
@@ -77,8 +79,58 @@ def test_the_report_stands_alone_and_holds_every_figure_and_claim(finished):
     assert (
         page.count('src="data:image/png') == page.count("src=") == len(Plan(load_config({"preset": "smoke"})).figures)
     )
-    assert page.count('<span class="verdict') == len(finished.table("claims"))
+    assert page.count('<span class="claim') == len(finished.table("claims"))
     assert "<link" not in page
+
+
+@pytest.fixture(scope="module")
+def report(finished, chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 360, "height": 640})
+        page.goto((finished.folder / "results/smoke/report.html").as_uri())
+        yield page
+
+
+def test_a_phone_shows_the_answer_and_each_verdict(report):
+    assert report.locator(".answer").first.bounding_box()["y"] < 320
+    assert report.evaluate("document.documentElement.scrollWidth") <= 360
+    boxes = [each.bounding_box() for each in report.locator(".verdict, .claim").all()]
+    assert len(boxes) > 40 and all(0 <= box["x"] <= box["x"] + box["width"] <= 360 for box in boxes)
+
+
+def test_every_link_of_the_report_leads_somewhere(finished, report):
+    links = {each.get_attribute("href") for each in report.locator("a").all()}
+    assert {"figures/auc_by_length.pdf", "tables/published.csv", "#figure-rho_templates"} < links
+    for link in (each for each in links if not each.startswith("https://doi.org/")):
+        assert (
+            report.locator(link).count() == 1 if link[0] == "#" else (finished.folder / "results/smoke" / link).exists()
+        )
+    assert "Not made" not in report.content()
+
+
+def test_a_printed_report_holds_every_cell_and_paragraph(report):
+    from pypdf import PdfReader
+
+    pages = PdfReader(io.BytesIO(report.pdf())).pages
+    printed = unicodedata.normalize("NFKC", "".join("".join(page.extract_text() for page in pages).split()))
+    parts = report.locator("details td, .methods p, .answer").all_text_contents()
+    words = {unicodedata.normalize("NFKC", word) for part in parts for word in part.split()}
+    assert len(parts) > 500 and [word for word in words if word not in printed] == []
+    # What is wider than the paper would be cut off, though its text is in the file.
+    report.emulate_media(media="print")
+    report.set_viewport_size({"width": 718, "height": 1000})  # A4 less its margins
+    assert report.evaluate("document.documentElement.scrollWidth") <= 718
+
+
+def test_search_results_name_their_amplitude_and_share_one_ideal_observer(finished):
+    detection, search = (finished.table(name).query("study == 'search_noise'") for name in ("detection", "search"))
+    assert detection["amplitude"].tolist() == search["reference_amplitude"].tolist()
+    mass = search.query("signal == 'mass'").set_index("observer")
+    evidence = finished.table("claims").query("claim.str.startswith('For the mass')")["evidence"].item()
+    change = float(re.search(r"cho \(mass\) against the published 0.81: (\S+)%", evidence)[1])
+    assert change == pytest.approx(100 * (mass.loc["cho", "efficiency"] / 0.81 - 1), abs=0.06)
 
 
 def test_the_planned_disk_space_covers_what_a_run_takes(finished):

@@ -190,7 +190,7 @@ def test_readers_reach_the_figures_and_the_report_of_an_installed_run(fresh, scr
         read_all(script, folder, ["A", "B"], lambda reader, case, version: case % (5 + reader - 2 * version) == 0)
 
     output = fresh("run", "--cores", "2")
-    assert "Humans on HR: proportion correct 0.81" in output and not re.search("Job .*: (Train|Fit|Degrade)", output)
+    assert "0.81 for Humans on HR" in " ".join(output.split()) and not re.search(r"\] (Train|Fit|Simulate)", output)
     means = fresh.table("detection").query("observer == 'humans_2afc'")["auc"].tolist()
     direct = json.loads(fresh("mrmc", "readings/smoke-signal_length-7-2afc", "--json").partition("\nNote")[0])
     assert means == pytest.approx([each["auc"] for each in direct["treatments"]]) and means[0] > means[1]

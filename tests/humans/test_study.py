@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dprime.cli.mrmc import mrmc
 from dprime.cli.read import read
@@ -21,6 +20,7 @@ from dprime.humans.server import create_app
 from dprime.humans.study import Case, ReaderStudy
 from dprime.io.ratings import read_ratings
 from dprime.io.result_tables import read_table, write_table
+from dprime.report.page import templates
 from dprime.report.tables.human_rows import readers
 from dprime.report.tables.readings import Panel
 
@@ -319,9 +319,7 @@ def test_the_report_takes_forced_choice_alone_and_answers_that_are_left_out(make
     done.sittings[0]["display"] = "a <b> screen"
     panel = Panel(study, "humans_2afc", 0, "sharp", {}, 0.05, [done], marked(study, done)[:is_read])
     write_table(Path("readers.csv"), ({"study": "s"} | row for row in readers([panel])))
-    environment = Environment(loader=PackageLoader("dprime.report"), autoescape=True, undefined=StrictUndefined)
-    environment.filters |= {"name": str, "number": lambda text, form: text, "verdict": str}
-    tables = environment.get_template("readers.html").module.reader_tables
+    tables = templates(Path()).get_template("readers.html").module.reader_tables
     page = tables({"name": "s", "variables": []}, {"readers": read_table(".", "readers")})
     assert ("a &lt;b&gt; screen" in page, "are left out" in page) == (is_read, not is_read)
 

@@ -13,7 +13,7 @@ from dprime.core.task import Objects
 from dprime.errors import DprimeError
 from dprime.io.result_tables import merge_tables
 from dprime.observers.lump_chains import Chains
-from dprime.report.findings import findings
+from dprime.report.findings import findings, tables_by_study
 from dprime.workflow import runtime
 
 SPOT = dp.Gaussian(diameter=3 * 2.3548, contrast=8)
@@ -127,4 +127,6 @@ def test_the_study_puts_every_version_under_one_sampled_ceiling(tmp_path, monkey
     rows = pd.read_csv("detection.csv").set_index("images")
     assert rows.index.tolist() == ["lr", "gaussian", "measurement"] and set(rows["ceiling"]) == {"sampled"}
     assert rows.loc["lr", "efficiency"] == pytest.approx((rows["dprime"]["lr"] / rows["dprime"]["measurement"]) ** 2)
-    assert "no restorer can raise" in findings(tmp_path)["ideal_observer"][-1][0]
+    found = findings(tables_by_study(tmp_path)["ideal_observer"], [], 0.05)
+    assert "no restorer can raise" in dict(found.further)["The ceiling"][0]
+    assert found.table.groups[""][0][0] == "Ideal observer"

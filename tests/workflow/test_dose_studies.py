@@ -10,7 +10,7 @@ from pretend_cuda import pretend_cuda
 import dprime.core.streams
 import dprime.training.loop  # noqa: F401  (before the pretence, so that they keep the real `gpu_problem`)
 from dprime.io.result_tables import merge_tables
-from dprime.report.findings import findings
+from dprime.report.findings import findings, tables_by_study
 from dprime.workflow import runtime
 
 MODELS = """
@@ -46,7 +46,7 @@ def results(study, **design):
     plan = compute(SETTINGS | {"studies": [study], "designs": {study: design}})
     runtime.compute(plan.job(name := plan.figures[f"{study}_{study.partition('_')[2]}"].name), plan.inputs(name))
     merge_tables([Path(plan.folder(plan.studies[study].tables))], Path())
-    return [headline for headline, _ in findings(Path())[study]]
+    return findings(tables_by_study(Path())[study], list(plan.config.designs[study].vary), 0.05).answer
 
 
 def test_a_model_that_repeats_fbp_saves_no_dose():

@@ -6,6 +6,7 @@ import pytest
 from dprime.core.nested import leaves, nested
 from dprime.errors import DprimeError
 from dprime.paths import PIPELINE
+from dprime.report.papers.index import number_in_paper
 from dprime.workflow.config.files import read_yaml
 from dprime.workflow.config.load import load_config
 from dprime.workflow.config.reference import PRESETS, reference
@@ -143,11 +144,8 @@ def test_the_reference_is_current():
 
 def test_the_docs_map_every_figure_to_its_file():
     listed = re.findall(r"^\| (\d\w*) \| `(\w+)`", (PIPELINE / "docs/outputs.md").read_text(), re.MULTILINE)
-    planned = [
-        (figure.number, figure.name)
-        for study in Plan(load_config({"preset": "smoke"})).studies.values()
-        for figure in study.figures
-        if figure.number
-    ]
+    figures = Plan(load_config({"preset": "smoke"})).figures
+    numbers = {name: number_in_paper(name).removeprefix("Figure ") for name in figures}
+    planned = [(number, name) for name, number in numbers.items() if number and name != "search_breast_stimuli"]
     assert sorted(planned) == sorted(listed)
     assert {int(number.rstrip("ab")) for number, _ in planned} == set(range(1, 16))

@@ -223,7 +223,7 @@ def on_a_disk(options, script='"$@"'):
 @pytest.mark.parametrize(("options", "error"), [("size=20m", "needs about 15. MB of disk"), ("ro", "is read-only")])
 def test_a_small_or_read_only_disk_is_refused_before_any_job(fresh, options, error):
     output = configure(fresh)(*RUN, within=on_a_disk(options), status=1)
-    assert re.search(f"Error: .*{error}", output) and "Traceback" not in output and "Job 1" not in output
+    assert re.search(f"Error: .*{error}", output) and "Traceback" not in output and "jobs done" not in output
 
 
 def test_a_disk_that_fills_during_a_run_is_named_and_the_run_goes_on_once_it_has_room(original, fresh):

@@ -30,10 +30,21 @@ def _bands(size: int, sd: float, radius: int, dtype: torch.dtype, device: torch.
 
 
 def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Tensor:
-    """Blur the last two axes, with edge pixels repeated and the kernel cut at `radius` (by default 4 `sd`).
+    """Blur images with a Gaussian. Their edge pixels are repeated outward.
 
-    >>> gaussian_blur(torch.ones(2, 8, 8), sd=1.5).mean().round(decimals=5)
-    tensor(1.)
+    Args:
+        images: A floating-point tensor whose last two axes are rows and columns.
+        sd: The Gaussian's SD, in pixels.
+        radius: Where the Gaussian is cut off, in pixels. By default, at 4 `sd`.
+
+    Returns:
+        A tensor of the same shape.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.gaussian_blur(torch.ones(2, 8, 8), sd=1.5).mean().round(decimals=5)
+        tensor(1.)
     """
     if sd < 0 or not images.is_floating_point():
         raise DprimeError(f"Blur needs floating-point images and sd >= 0, not {images.dtype} and {sd}.")

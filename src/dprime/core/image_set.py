@@ -26,7 +26,19 @@ class ImageBatch(NamedTuple):
 
 
 class ImageSet(ABC):
-    """One version of a task's images. It comes from `simulate`, `open_images` or `open_store`."""
+    """One version of a task's images, with their labels, in three splits: `train`, `validation` and `test`.
+
+    It comes from `simulate`, `open_images` or `open_store`. Images are read a batch at a time, so a set may be larger
+    than the memory.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=2), test_images=100)
+        >>> batch = next(images.crop(16).batches("test"))
+        >>> batch.images.shape, batch.labels[:4].tolist()
+        (torch.Size([100, 16, 16]), [0, 1, 0, 1])
+    """
 
     seed: int = 0  # from which whatever is trained on it draws
     repeat: int = 0  # which of several independent training sets it has
@@ -51,10 +63,14 @@ class ImageSet(ABC):
     def restored(self, model: Any, **wiring: Any) -> ImageSet:
         """The same cases after restoration.
 
-        `model` is a `torch.nn.Module` or a function of a tensor (n, 1, height, width), or what `train_restorer` or
-        `load_restorer` gives. It runs in evaluation mode, and is left as it was. `wiring` says what it expects, as in
-        the settings: `scale`, `channels`, `layout`, `range`, `window`, `noise_sd`, `tile`, `overlap` and `allow`.
         Output that is shifted or has other grey levels gets a warning, and clipped output is refused.
+
+        Args:
+            model: A `torch.nn.Module` or a function, from a tensor of shape (n, 1, height, width) to another. It runs
+                in evaluation mode, and is left as it was. It may also be a `Restorer`, or what `train_restorer` or
+                `load_restorer` returns.
+            **wiring: What your model expects, as in its [settings](own-models.md#what-your-model-is-given): `scale`,
+                `channels`, `layout`, `range`, `window`, `noise_sd`, `tile`, `overlap`, `takes` and `allow`.
         """
 
     @abstractmethod
@@ -62,7 +78,11 @@ class ImageSet(ABC):
         """The central `size` x `size` pixels of the same cases."""
 
     def batches(self, split: Split = "test", count: int | None = None) -> Iterator[ImageBatch]:
-        """The first `count` images of a split, or all. A batch has `images`, `labels`, `case_ids` and `locations`."""
+        """The first `count` images of a `split`, or all of them, in batches.
+
+        A batch has `images`, a float32 tensor of shape (n, height, width), and `labels`, an array of 0 and 1. Where
+        they apply, it also has `case_ids` and the signals' `locations`.
+        """
         return self.map(lambda part: self.batch(split, *part), self.layout(split, count))
 
     def layout(self, split: Split, count: int | None = None) -> list[tuple[int, int]]:
@@ -71,7 +91,10 @@ class ImageSet(ABC):
         return chunks(images // 2 if self.has_twin_cases and split != "train" else images)
 
     def twins(self) -> Iterator[Tensor]:
-        """Training images under both classes with the same background and noise, as (2, n, height, width), if any."""
+        """Batches of training images under both classes, with the same background and noise.
+
+        Each is a tensor of shape (2, n, height, width), with class 0 first. Only simulated sets have any.
+        """
         return iter(())
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -23,14 +23,17 @@ Scorer = Callable[["Tensor"], "Tensor"]  # from images, (n, height, width), to a
 
 
 class Observer(Component):
-    """Whoever calls it chooses between holding cases out and cross-validation.
+    """The base class of all observers. An observer gives each image a score, which is higher for class 1.
 
-    >>> import dprime as dp
-    >>> task = dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5, contrast=5))
-    >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=2), seed=0)
-    >>> scores = dp.LaguerreGaussCHO().fit(images).score(images)
-    >>> dp.roc(scores.label, scores.score).auc > 0.6
-    True
+    It is first fitted to training images, and then scores other images. `evaluate` does both for you.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5, contrast=5))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=2), training_images=500)
+        >>> scores = dp.LaguerreGaussCHO().fit(images).score(images)
+        >>> dp.roc(scores.label, scores.score, clusters=scores.case).auc > 0.6
+        True
     """
 
     _model: Any = PrivateAttr(None)
@@ -38,7 +41,10 @@ class Observer(Component):
 
     @abstractmethod
     def fit(self, images: ImageSet) -> Self:
-        """Learn from the training split, and make any choices on the validation split. Gives the observer itself."""
+        """Learn from the training split of `images`, and make any choices on the validation split.
+
+        It returns the observer itself.
+        """
 
     @abstractmethod
     def save(self, folder: Path | str) -> None:
@@ -53,7 +59,10 @@ class Observer(Component):
         return self
 
     def score(self, images: ImageSet, split: Split = "test") -> Scores:
-        """A score for each case of a split. The images need not be those that it was fitted to."""
+        """Score each image of a `split`: `train`, `validation` or `test`.
+
+        The `images` need not be those that the observer was fitted to.
+        """
         return score_together({"": self}, images, split)[""]
 
     def scorer(self, split: Split) -> Scorer:

@@ -9,7 +9,16 @@ from dprime.core.system import System
 
 
 class Restorer(Component):
-    """A kind of restorer, with its settings. `train_restorer` makes a ready network of it."""
+    """The base class of the settings of all restorers. A restorer turns degraded images into better-looking ones.
+
+    Give one to `ImageSet.restored`, which fits it to those images first if it needs that. Your own network needs no
+    such class.
+
+    Examples:
+        >>> import dprime as dp
+        >>> isinstance(dp.Wiener(kernel=7), dp.Restorer)
+        True
+    """
 
     @abstractmethod
     def network(self) -> Any:

@@ -15,10 +15,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """One long table, with a row for each image that was read. A column that does not apply is None.
+    """An observer's scores, as one long table with a row for each image. A column that does not apply is None.
 
-    Rows that share a `case` are not independent. In a search, `located` says whether the signal was pointed at.
-    With `twins`, the second half of the rows are the cases of the first half again, under the other class.
+    Args:
+        label: The class of each image, 0 or 1, as an array of shape (n,).
+        score: The score of each image, which is higher for class 1.
+        case: Rows that share a value here are not independent.
+        located: In a search, whether the observer pointed at the signal.
+        twins: If true, the second half of the rows are the cases of the first half again, under the other class.
+
+    Examples:
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> scores = dp.Scores(np.array([0, 1, 1]), np.array([0.2, 0.9, 0.4]))
+        >>> scores.of_class(1).score.tolist()
+        [0.9, 0.4]
     """
 
     label: Numbers

@@ -18,9 +18,18 @@ Resolution = Literal["hr", "lr", "native", "measurement"]
 
 
 class System(Component):
-    """An object is measured, with noise, and an image on the object's grid is reconstructed from the measurement.
+    """The base class of all imaging systems. A system measures an object, with noise, and reconstructs an image.
 
-    Its `describe` gives whole sentences.
+    The image has the object's shape. For a system of your own, `PythonSystem` is the easiest way. The `describe` of a
+    system gives whole sentences.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> system = dp.ImagingSystem(blur_sd=1, downsampling=2, sigma_p=0, sigma_g=1)
+        >>> measurement = system.measure(torch.zeros(3, 16, 16), torch.Generator())
+        >>> measurement.shape, system.reconstruct(measurement).shape
+        (torch.Size([3, 8, 8]), torch.Size([3, 16, 16]))
     """
 
     @property

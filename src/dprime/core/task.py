@@ -28,7 +28,15 @@ class ExactDisc(NamedTuple):
 
 
 class Background(Component):
-    """Random images of `size` pixels a side."""
+    """The base class of all backgrounds: random square images, in which a signal may be hidden.
+
+    For a background of your own, `PythonBackground` is the easiest way.
+
+    Examples:
+        >>> import dprime as dp
+        >>> isinstance(dp.ClusteredLumpy(size=32), dp.Background)
+        True
+    """
 
     is_cheap: ClassVar[bool] = False  # it is drawn faster than it is read, so a run stores none
     size: Whole = Field(default=128, ge=1, le=4096)
@@ -74,6 +82,19 @@ class Background(Component):
 
 class Signal(Component):
     # The observer whose verdict leads, by its name in the settings. Gabor channels suit a signal of any known shape.
+    """The base class of all signals: what tells an image of class 1 from one of class 0.
+
+    For a signal of your own, `PythonSignal` is the easiest way.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> disc = dp.Disc(diameter=3, contrast=2)
+        >>> images = disc.insert(torch.zeros(2, 8, 8), torch.tensor([0, 1]), torch.Generator())
+        >>> images[:, 4, 4].tolist()
+        [0.0, 2.0]
+    """
+
     recommended: ClassVar[str] = "cho"
     is_known: ClassVar[bool] = False  # each class adds one fixed image to any background
 
@@ -102,13 +123,19 @@ class NoSignal(Signal):
 
 @dataclass(frozen=True)
 class Task:
-    """Is the signal in this image? It lies at the centre, unless it may be `anywhere` and must be searched for.
+    """What an observer is asked: is this signal in this background?
 
-    In a search, no signal lies within `margin` pixels of an edge.
+    Args:
+        background: What fills each image, such as `ClusteredLumpy()`.
+        signal: What is added to the images of class 1, such as `Disc(diameter=5)`.
+        anywhere: If true, the signal may lie anywhere and must be searched for. Otherwise it lies at the centre.
+        margin: In a search, no signal lies within this many pixels of an edge.
 
-    >>> import dprime as dp
-    >>> dp.Task(dp.PowerLaw(size=64), dp.Disc(diameter=5, contrast=2)).signal.describe()
-    'a disc of diameter 5 pixels and contrast 2'
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=64), dp.Disc(diameter=5, contrast=2))
+        >>> task.signal.describe()
+        'a disc of diameter 5 pixels and contrast 2'
     """
 
     background: Background

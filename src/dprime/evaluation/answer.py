@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from dprime.core.words import list_in_words, name_of
+from dprime.core.words import NAMES, list_in_words, name_of
 from dprime.evaluation.ceiling import MEASUREMENT
 from dprime.evaluation.condition_words import Row, conditions_in_words
 from dprime.io.result_tables import grouped
 
 EFFECTS = {"worse": "hurts detection", "better": "helps detection", "equivalent": "neither helps nor hurts detection"}
+BASELINES = {"lr": "the unrestored images (LR)", "images": "the images as given"}
 CONTROLS = ("hr", "lr_wide")  # they are compared with the baseline too, but nobody has restored them
 
 
@@ -58,15 +59,16 @@ def against_baseline(comparisons: list[Row], observer: str) -> list[Row]:
 
 
 def judged_versions(comparisons: list[Row], observer: str) -> dict[str, list[Row]]:
-    """The comparisons of each version whose worth is in question."""
+    """The comparisons of each version whose worth is in question. A user's own come before dprime's."""
     rows = against_baseline(comparisons, observer)
     rows = [row for row in rows if row["first"] not in CONTROLS] or rows
+    rows.sort(key=lambda row: row["first"] in NAMES)
     return {images: its for (images,), its in grouped(rows, "first").items()}
 
 
 def verdict_sentences(rows: list[Row], variables: Sequence[str], margin: float) -> str:
     """Of one version and one observer: the verdict in each condition, and the size of the change."""
-    version, baseline = name_of(rows[0]["first"]), name_of(rows[0]["second"])
+    version, baseline = name_of(rows[0]["first"]), BASELINES.get(rows[0]["second"]) or name_of(rows[0]["second"])
     by_verdict = {verdict: its for (verdict,), its in grouped(rows, "verdict").items()}
 
     def where(verdict: str) -> str:

@@ -57,30 +57,58 @@ def evaluate(
     seed: int = 0,
     stop_early: bool = True,
 ) -> Evaluation:
-    """How well observers detect the signal in each version of the images, and whether each version beats the first.
+    """Measure how well observers detect the signal in each version of the images, and compare each with the first.
 
-    Give a dictionary of image sets by name, as in `evaluate({"lr": lr, "mine": lr.restored(net)})`. On simulated or
-    stored sets, observers are trained and tested as in a run, unless they are fitted already. Only `observers`, `size`
-    (a central crop), `margin` and `stop_early` then apply. By default, the observer is the task's recommended one.
+    There are two ways to call it. For simulated images, give image sets by name, as in `evaluate({"lr": lr, "mine":
+    lr.restored(net)})`. Only `observers`, `size`, `margin` and `stop_early` then apply.
 
-    Or give your `absent` and `present` images, which are cross-validated, as are sets from `open_images`.
-    docs/own-images.md has the options.
-    Images are arrays or tensors (cases, rows, columns), paths, or stacks from `open_stack`. For several versions,
-    give dictionaries by name, and likewise for any of `cases`, `places`, `offset`, `slope` and `pixel` that differ.
-    `cases` is a table's path, or the absent and the present images' ids; `columns` and `positive` say how to read
-    the table. `places` has the signal's row and column in each present image. An observer is a name, an
-    `Observer`, a function of an array (images, rows, columns), or a `torch.nn.Module` of (images, 1, rows, columns).
+    For [your own images](own-images.md), give those without the signal and those with it. Each is an array or a tensor
+    of shape (cases, rows, columns), a path, or a stack from `open_stack`. For several versions, give dictionaries by
+    name. So too for any of `cases`, `places`, `offset`, `slope` and `pixel` that differ between them.
 
-    A version's key may be a name and a dose, as in `{("fbp", 25): ..., ("fbp", 100): ...}`. Versions are then compared
-    at equal dose, and `doses` has what each saves. `truth` is a noise-free image from which the inserts are found.
-    Without `present` images, the signal is inserted into tissue, or within a `mask`. A `model` restores the first
-    version, at each dose. docs/own-scans.md has these options.
+    A version's key may be a name and a dose, as in `("fbp", 25)`. Versions are then compared at equal dose, and the
+    result has the [dose that each saves](own-scans.md).
 
-    >>> import numpy as np
-    >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
-    >>> row = evaluate(noise[0], noise[1] + spot, signal=spot, observers=["npw"]).detection[0]
-    >>> row["dprime_low"] < 1 < row["dprime_high"]
-    True
+    Args:
+        absent: The image sets by name, or your images without the signal.
+        present: Your images with the signal. Without them, the signal is inserted into the `absent` ones.
+        signal: An image of the known signal, as large as the region or the images.
+        disc: Or the diameter of a round signal, in `unit`.
+        contrast: The disc's grey level over its background. It is negative for a dark one.
+        truth: Or a noise-free image of a phantom, in which the inserts are found.
+        mask: An image, or one for each, that is not 0 where a signal may be inserted. By default, any tissue.
+        model: A network or a function that restores the first version, or a dictionary of them by name.
+        learn_signal: Whether to take the signal's shape from the training cases.
+        centres: The row and the column of the signal, from 0 and in `unit`. With several, each present image must have
+            the signal at all of them. By default, the image's centre.
+        size: The side of the square about the signal that observers see, in `unit`. By default, the whole image.
+        unit: `pixel` or `mm`.
+        observers: Each is a name such as `lg_cho`, an `Observer`, a function of an array of shape (images, rows,
+            columns), or a `torch.nn.Module`. By default, the one recommended for the task. An observer that is fitted
+            already stays as it is.
+        cases: Which images belong together, such as those of one patient: the path of a table, or the absent and the
+            present images' ids.
+        places: The signal's row and column in each present image, with shape (cases, 2).
+        columns: For a table of `cases`, the name of the column that has each role.
+        positive: For that table, the label that means present.
+        offset: A grey level is `slope` times the stored value, plus `offset`.
+        slope: See `offset`.
+        pixel: The pixels' width in mm, if the files lack it.
+        paired: Whether your versions show the same cases in the same order.
+        margin: A change in d′ that is under this share of it counts as none.
+        seed: The seed of the folds of cross-validation, and of any internal noise.
+        stop_early: Whether your model may stop restoring simulated images once its verdict is plain.
+
+    Returns:
+        The results. Print them to see the answer.
+
+    Examples:
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
+        >>> row = dp.evaluate(noise[0], noise[1] + spot, signal=spot, observers=["npw"]).detection[0]
+        >>> row["dprime_low"] < 1 < row["dprime_high"]
+        True
     """
     decision = Decision(paired=paired, margin=margin, seed=seed)
     wanted: list[Any] = list(observers) if isinstance(observers, list | tuple) else [observers]
@@ -147,10 +175,23 @@ def _models(given: Any) -> dict[str, Any]:
 
 
 def open_images(absent: Any, present: Any, *, cases: Any = None, seed: int = 0) -> ImageSet:
-    """Your images as an image set, to be restored, cropped, or read by an observer's `fit` and `score`.
+    """Make an image set of your own images, so that they can be restored, cropped, or read by an observer.
 
-    The arguments are as for `evaluate`. Cases are dealt into five folds: three for training, one for validation and
-    one for the test. Images of one patient stay in one fold.
+    Cases are dealt into five folds: three for training, one for validation and one for the test. Images of one patient
+    stay in one fold.
+
+    Args:
+        absent: The images without the signal: an array or a tensor of shape (cases, rows, columns), or a path.
+        present: The images with it.
+        cases: Which images belong together, as for `evaluate`.
+        seed: The seed of the deal into folds.
+
+    Examples:
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> absent, present = np.random.default_rng(0).normal(size=(2, 50, 16, 16))
+        >>> dp.open_images(absent, present).count("test")
+        20
     """
     (version,) = _versions({"images": absent}, {"images": present}, {"cases": cases})
     window = Window(Region(), version, version)

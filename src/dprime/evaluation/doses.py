@@ -56,9 +56,23 @@ def dose_rows(points: Sequence[AtDose], reference: str, column: str, lead: str |
 
 def saving_in_words(row: Mapping[str, Any]) -> str:
     """Of a row, whose cells may be numbers or text."""
-    share, low, high = (None if row[key] in (None, "") else f"{float(row[key]):z.0%}" for key in SAVING)
-    interval = f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}" if high else ""
+    share, low, high = (None if row[key] in (None, "") else float(row[key]) for key in SAVING)
+    reference = name_of(row["reference"])
     if share is None:
+        interval = _interval(low, high)
         return f"{row['note']} With 95% confidence it is {interval}." if interval else row["note"]
-    text = f"It saves {share} of the dose of {name_of(row['reference'])} ({interval or 'with no bounds'})."
+    if high is not None and high < 0:
+        text = f"It needs {_percent(-share)} more dose than {reference} ({_interval(-high, low and -low)})."
+    else:
+        text = f"It saves {_percent(share)} of the dose of {reference} ({_interval(low, high) or 'with no bounds'})."
     return f"{text} {row['note']}".strip()
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "" if high is None else f"at most {_percent(high)}"
+    return f"at least {_percent(low)}" if high is None else f"{_percent(low)} to {_percent(high)}"
+
+
+def _percent(share: float) -> str:
+    return f"{share:z.0%}".replace("-", "−")

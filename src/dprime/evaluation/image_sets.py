@@ -97,6 +97,9 @@ def evaluate_sets(
 
     sentences = list(dict.fromkeys(sentence for images in sets.values() for sentence in images.describe()))
     for version, images in sets.items():
+        if restorer := getattr(images, "restorer", None):
+            model = "the authors' own model" if images.is_restored_by_user else f"dprime's {type(restorer).__name__}"
+            sentences.append(f"The version {version} was restored by {model}.")
         if images.notes:
             sentences += filter(None, [how_it_was_run(str(version), images.notes)])
     sentences.append(observers_sentence(observers))

@@ -1,5 +1,6 @@
 """The sentences of a methods paragraph on observers, on how scores were analysed, and on a user's images."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
@@ -10,6 +11,7 @@ from dprime.core.words import list_in_words, name_of
 from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.labels import Label
 from dprime.evaluation.result import Evaluation
+from dprime.evaluation.twin_outputs import LOOK_ERROR
 from dprime.evaluation.versions import ImageVersion
 from dprime.observers.channelised import FewOutputs
 from dprime.statistics.cross_validation import RESHAPED
@@ -25,14 +27,19 @@ AUC = (
 def comparisons_sentence(comparisons: Rows, margin: float) -> str:
     levels = sorted({float(row["level"]) for row in comparisons})
     kinds = dict.fromkeys("paired" if str(row["paired"]) == "True" else "unpaired" for row in comparisons)
-    text = (
-        f"Versions were compared by the {' or '.join(kinds)} DeLong test, with {100 * levels[0]:.4g}% intervals, "
-        "so that all the study's comparisons hold together with 95% confidence (Bonferroni). Two were called "
-        f"equivalent if the interval of the change in d′ lay within ±{100 * margin:g}%, and else better or "
-        "worse if it excluded zero."
+    text = f"Versions were compared by the {' or '.join(kinds)} DeLong test, with {100 * levels[0]:.4g}% intervals"
+    if len(comparisons) > 1:
+        text += ", so that all the study's comparisons hold together with 95% confidence (Bonferroni)"
+    text += (
+        f". Two were called equivalent if the interval of the change in d′ lay within ±{100 * margin:g}%, and else "
+        "better or worse if it excluded zero."
     )
-    if len(levels) > 1:
-        text += f" A version that was stopped early has {100 * levels[-1]:.4g}% intervals, as its rule of stopping has."
+    if any(math.isclose(level, 1 - LOOK_ERROR, abs_tol=1e-9) for level in levels):
+        text += (
+            " A model was stopped after a quarter or half of the test images if a "
+            f"{100 * (1 - LOOK_ERROR):g}% interval of its change lay wholly within that margin or wholly beyond it, "
+            "and its comparisons are then at that level."
+        )
     if leading := dict.fromkeys(name_of(row["observer"]) for row in comparisons if str(row["recommended"]) == "True"):
         text += f" The primary observer, chosen beforehand by the kind of task, was {list_in_words(leading)}."
     return text

@@ -27,12 +27,34 @@ VARIABLES = ("region", "dose")
 
 @dataclass
 class Evaluation:
-    detection: list[Row] = field(default_factory=list)  # rows of detection.csv
-    comparisons: list[Row] = field(default_factory=list)  # rows of comparisons.csv
-    doses: list[Row] = field(default_factory=list)  # rows of dose.csv, if the versions have several doses
-    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each version: label, case, and each observer's
-    signal: str = ""  # which signal was looked for, and where
-    notes: list[str] = field(default_factory=list)  # what must be known to read the numbers rightly
+    """What `evaluate` finds. Print it to see the answer and a small table.
+
+    Attributes:
+        detection: A dictionary for each observer on each version, with the columns of
+            [`detection.csv`](outputs.md#detectioncsv), such as `auc` and `dprime`.
+        comparisons: A dictionary for each version against the first, with the columns of
+            [`comparisons.csv`](outputs.md#the-other-tables), such as `dprime_change` and `verdict`.
+        doses: If the versions have several doses, the rows of `dose.csv`.
+        scores: For each version, the arrays `label` and `case`, and each observer's scores under its name.
+        signal: For your own images, which signal was looked for, and where.
+        notes: What you must know to read the numbers rightly.
+        methods: A methods paragraph.
+
+    Examples:
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> noise, spot = np.random.default_rng(0).normal(size=(2, 500, 8, 8)), np.pad(np.full((2, 2), 0.5), 3)
+        >>> result = dp.evaluate(noise[0], noise[1] + spot, signal=spot, observers=["npw"])
+        >>> result.answer.startswith("The detectability d′ of the signal is")
+        True
+    """
+
+    detection: list[Row] = field(default_factory=list)
+    comparisons: list[Row] = field(default_factory=list)
+    doses: list[Row] = field(default_factory=list)
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)
+    signal: str = ""
+    notes: list[str] = field(default_factory=list)
     methods: str = ""
     margin: float = MARGIN
     observers: dict[str, dict[str, Observer]] = field(default_factory=dict, repr=False)  # as each version used them

@@ -43,12 +43,31 @@ def open_stack(
     dtype: str | None = None,
     orient: bool = True,
 ) -> Stack:
-    """A file, a Zarr store, or a folder of files in the order of their numbers (DICOM: of their positions).
+    """Open images in any [format that dprime reads](own-images.md#files), without reading them yet.
 
-    `dataset` picks an array, or DICOM series and echoes. `slices` picks from each volume: "10:40", "7", "middle" or
-    "all". `case_axis` counts from 0. A headerless file needs the `shape` of one image and its `dtype`, such as "<i2".
-    Images that state how they lie in the patient come as DICOM viewers show them, unless `orient` is off. What the
-    file leaves open is asked for, not guessed.
+    What a file leaves open is asked for in an error, and not guessed.
+
+    Args:
+        path: A file, a Zarr store, or a folder. A folder's files come in the order of their numbers or, for DICOM, of
+            their positions.
+        dataset: Which array of the file, or which DICOM series and echoes.
+        slices: Which slices of each volume: `"10:40"`, `"7"`, `"middle"` or `"all"`.
+        case_axis: The axis that counts the images, from 0.
+        shape: For a headerless file, the rows and columns of one image.
+        dtype: For a headerless file, its type, such as `"<i2"`.
+        orient: Whether images that state how they lie in the patient come as DICOM viewers show them.
+
+    Returns:
+        A stack. Its `read(start, stop)` returns an array of shape (images, rows, columns).
+
+    Examples:
+        >>> import tempfile
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> path = f"{tempfile.mkdtemp()}/scans.npy"
+        >>> np.save(path, np.zeros((10, 16, 16)))
+        >>> dp.open_stack(path).read(0, 3).shape
+        (3, 16, 16)
     """
     path = Path(path)
 

@@ -33,7 +33,21 @@ class Seeds(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class BreastPhantom:
-    voxel: float = 0.2  # millimetres in a layer; layers are twice that apart, as tomosynthesis resolves little in depth
+    """A stand-in for a compressed breast. Call it with a generator and a device to draw a volume of attenuation.
+
+    Args:
+        voxel: The voxels' width in mm. Layers are twice that apart, since tomosynthesis resolves little in depth.
+        compartments: How many compartments of fat or gland it has.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> volume = dp.BreastPhantom(voxel=2, compartments=20)(torch.Generator(), torch.device("cpu"))
+        >>> volume.attenuation.ndim  # layers, rows and columns
+        3
+    """
+
+    voxel: float = 0.2
     compartments: int = 400
 
     def __call__(self, generator: torch.Generator, device: torch.device) -> Volume:

@@ -89,7 +89,14 @@ class Scanned(FieldBackground):
 
 
 class BreastSlices(Scanned):
-    """Tomosynthesis slices of stand-in breast phantoms. No two splits share a phantom."""
+    """Tomosynthesis slices of stand-in breast phantoms. No two splits share a phantom.
+
+    Examples:
+        >>> import dprime as dp
+        >>> slices = dp.BreastSlices(height=576, width=256, pixel=0.35, voxel=0.45)
+        >>> dp.Task(slices, dp.Gaussian(diameter=20, contrast=0.01), anywhere=True).background.sides
+        (576, 256)
+    """
 
     kind: Literal["breast_phantom"] = "breast_phantom"
     voxel: Positive = Field(default=0.2, ge=0.1, le=2)

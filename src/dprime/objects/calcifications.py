@@ -17,9 +17,17 @@ if TYPE_CHECKING:
 
 
 class CalcificationSignal(Signal):
-    """Inserts a cluster s as f (1 + c s), with c uniform over `contrast`.
+    """A cluster of tiny bright specks, of a shape and at an angle that vary from case to case.
 
-    `file` is the real MaskMC.mat. Without it, the clusters are generated stand-ins.
+    A cluster s is put into the background f as f (1 + c s), with c uniform over `contrast`. `file` is the real
+    MaskMC.mat. Without it, the clusters are generated stand-ins.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> images = dp.CalcificationSignal().insert(torch.ones(2, 128, 128), torch.tensor([0, 1]), torch.Generator())
+        >>> (images.amax((1, 2)) > 1).tolist()
+        [False, True]
     """
 
     kind: Literal["calcifications"] = "calcifications"

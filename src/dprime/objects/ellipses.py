@@ -18,7 +18,14 @@ AREA = 64**2  # pixels, to which `ellipses` refers
 
 
 class RandomEllipses(Background):
-    """Uniform ellipses at random places, which add up. The logarithms of their axes and contrasts are uniform."""
+    """Uniform ellipses at random places, which add up. The logarithms of their axes and contrasts are uniform.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.RandomEllipses(size=32, radii=(2, 8)).draw("train", 0, 2, torch.Generator()).shape
+        torch.Size([2, 32, 32])
+    """
 
     kind: Literal["ellipses"] = "ellipses"
     ellipses: Whole = Field(default=8, ge=1, le=100)

@@ -21,9 +21,15 @@ SAMPLES = 8  # a side of a pixel, to find how much of it a disc covers
 
 
 class LowContrastPhantom(Background):
-    """A disc of water, for `CT`. Its images are the `size` pixels about the insert.
+    """A disc of water, for `CT`. Its images are the `size` × `size` pixels about the insert, in HU.
 
-    A restorer is trained on random ellipses instead. On the phantom it would learn where the inserts are.
+    A restorer is trained on random ellipses instead, because on the phantom it would learn where the inserts are.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
+        >>> task.background.describe()
+        'a uniform water phantom of 200 mm'
     """
 
     kind: Literal["low_contrast"] = "low_contrast"
@@ -52,7 +58,15 @@ class LowContrastPhantom(Background):
 
 
 class Insert(Signal):
-    """A uniform disc whose size is in mm. `CT` projects it from its formula, and centres its images on it."""
+    """A uniform disc in a CT phantom, whose size is in mm and whose contrast is in HU.
+
+    `CT` projects it from its formula, and centres its images on it.
+
+    Examples:
+        >>> import dprime as dp
+        >>> dp.Insert(diameter=5, contrast=7).describe()
+        'a disc of 5 mm, 40 mm from the centre, with a contrast of 7 HU'
+    """
 
     kind: Literal["insert"] = "insert"
     recommended: ClassVar[str] = "lg_cho"

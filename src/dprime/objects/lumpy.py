@@ -20,11 +20,19 @@ if TYPE_CHECKING:
 
 
 class ClusteredLumpy(Background):
-    """Poisson-many clusters, uniform over the field, of Poisson-many blobs, Gaussian about each centre.
+    """Random clusters of elongated blobs, which look like the tissue in a mammogram.
 
-    Lengths are in pixels. Under the convention `paper`, blobs lie on whole pixels and each has its own angle.
-    Under `kupinski`, they lie anywhere, a cluster shares one angle, and clusters also fill a margin of two
-    `cluster_sd` round the field; that takes the slow direct sum.
+    The numbers of clusters and of blobs are Poisson. Clusters are uniform over the image, and blobs are Gaussian about
+    their cluster's centre. With the defaults, pixels have a mean near 50 and an SD near 11.
+
+    Under the convention `paper`, blobs lie on whole pixels and each has its own angle. Under `kupinski`, they lie
+    anywhere, a cluster shares one angle, and clusters also fill a margin of two `cluster_sd` round the image.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.ClusteredLumpy(size=64, clusters=40), dp.Disc(diameter=5))
+        >>> task.background.describe()
+        'clustered lumpy backgrounds of 64 × 64 pixels'
     """
 
     kind: Literal["clustered_lumpy"] = "clustered_lumpy"
@@ -108,13 +116,24 @@ class ClusteredLumpy(Background):
 def clustered_lumpy(
     count: int, *, seed: int, device: torch.device | str = "cpu", split: Split = "train", **model: Any
 ) -> Tensor:
-    """`count` backgrounds, as a float32 tensor of shape (count, size, size).
+    """Draw clustered lumpy backgrounds.
 
-    `model` takes the fields of `ClusteredLumpy`. A larger count begins with the same images, and they are
-    the workflow's for that seed and split. A GPU draws other images than a CPU.
+    A larger count begins with the same images, and they are those of a run with that seed.
 
-    >>> clustered_lumpy(3, seed=0).shape
-    torch.Size([3, 128, 128])
+    Args:
+        count: How many.
+        seed: Every random draw follows from it.
+        device: Where they are drawn. A GPU draws other images than a CPU.
+        split: `train`, `validation` or `test`. No two splits share an image.
+        **model: Any parameters of `ClusteredLumpy`.
+
+    Returns:
+        A float32 tensor of shape (count, size, size).
+
+    Examples:
+        >>> import dprime as dp
+        >>> dp.clustered_lumpy(3, seed=0).shape
+        torch.Size([3, 128, 128])
     """
     import torch
 

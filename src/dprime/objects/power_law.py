@@ -21,10 +21,16 @@ if TYPE_CHECKING:
 
 
 class PowerLaw(FieldBackground):
-    """Periodic fields of power spectrum 1 / f^exponent.
+    """Periodic Gaussian noise whose power spectrum is 1 / f^exponent, as that of breast tissue roughly is.
 
-    `sd` is that of a field of `reference_size`. Other sizes keep its spectrum's level, so a lesion is as
-    hard to see in each: a small field lacks the lowest frequencies, and so has a smaller SD.
+    `sd` is that of a field of `reference_size`. Other sizes keep its spectrum's level, so a lesion is as hard to see in
+    each. A small field lacks the lowest frequencies, and so has a smaller SD.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.PowerLaw(size=32, exponent=2).draw("test", 0, 2, torch.Generator()).shape
+        torch.Size([2, 32, 32])
     """
 
     kind: Literal["power_law"] = "power_law"
@@ -117,12 +123,22 @@ class PowerLaw(FieldBackground):
 def power_law_noise(
     count: int, *, seed: int, device: torch.device | str = "cpu", split: Split = "train", **model: Any
 ) -> Tensor:
-    """`count` fields, as a float32 tensor of shape (count, height, width). `model` takes the fields of `PowerLaw`.
+    """Draw fields of Gaussian noise with a power-law spectrum. By default they are of 820 × 1024 pixels.
 
-    By default they are of 820 x 1024 pixels.
+    Args:
+        count: How many.
+        seed: Every random draw follows from it.
+        device: Where they are drawn. A GPU draws other images than a CPU.
+        split: `train`, `validation` or `test`. No two splits share an image.
+        **model: Any parameters of `PowerLaw`.
 
-    >>> power_law_noise(3, seed=0, height=64, width=80).shape
-    torch.Size([3, 64, 80])
+    Returns:
+        A float32 tensor of shape (count, height, width).
+
+    Examples:
+        >>> import dprime as dp
+        >>> dp.power_law_noise(3, seed=0, height=64, width=80).shape
+        torch.Size([3, 64, 80])
     """
     import torch
 

@@ -14,11 +14,16 @@ if TYPE_CHECKING:
 
 
 class RayleighSignal(Signal):
-    """Points `length` - 2 apart, or `length` points in a row, each a Gaussian of `sd` pixels.
+    """A test of resolution: two points (class 0) or a line (class 1).
 
-    >>> pair, line = RayleighSignal(length=7).images(128)
-    >>> float(line[64, 64])
-    1.0
+    The two points are `length` − 2 pixels apart, and the line is `length` points in a row. Each point is a Gaussian of
+    `sd` pixels.
+
+    Examples:
+        >>> import dprime as dp
+        >>> pair, line = dp.RayleighSignal(length=7).images(128)
+        >>> float(line[64, 64])
+        1.0
     """
 
     kind: Literal["rayleigh"] = "rayleigh"

@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 
 class Lumpy(Background):
-    """A Poisson number of equal Gaussian lumps, at uniform places. Its ideal observer can be sampled."""
+    """A Poisson number of equal Gaussian lumps, at uniform places. Its ideal observer can be computed, by sampling.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.Lumpy(size=32, lumps=3).draw("test", 0, 2, torch.Generator()).shape
+        torch.Size([2, 32, 32])
+    """
 
     kind: Literal["lumpy"] = "lumpy"
     is_cheap: ClassVar[bool] = True

@@ -54,7 +54,15 @@ class Spot(Signal):
 
 
 class Disc(Spot):
-    """Every pixel whose centre lies within the disc is raised by `contrast`."""
+    """A sharp round signal. Every pixel whose centre lies within the disc is raised by `contrast` grey levels.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> image = dp.Disc(diameter=5, contrast=2).insert(torch.zeros(1, 16, 16), torch.tensor([1]), torch.Generator())
+        >>> int((image == 2).sum())
+        21
+    """
 
     kind: Literal["disc"] = "disc"
 
@@ -63,7 +71,16 @@ class Disc(Spot):
 
 
 class Gaussian(Spot):
-    """A Gaussian whose peak is `contrast`, and whose width at half of that is `diameter`."""
+    """A soft round signal. Its peak is `contrast` grey levels, and its width at half of that is `diameter` pixels.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> spot = dp.Gaussian(diameter=4, contrast=2)
+        >>> image = spot.insert(torch.zeros(1, 16, 16), torch.tensor([1]), torch.Generator())
+        >>> image[0, 8, [8, 10]].tolist()
+        [2.0, 1.0]
+    """
 
     kind: Literal["gaussian"] = "gaussian"
 

@@ -13,7 +13,19 @@ if TYPE_CHECKING:
 
 
 class PythonBackground(UserCode, Background):
-    """`source(count, size, random, **options)` gives an array of (count, size, size)."""
+    """Backgrounds from a function of yours.
+
+    It is called as `source(count, size, random, **options)`, and returns an array of shape (count, size, size). Draw
+    from `random`, a NumPy generator, so that runs repeat.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> def white(count, size, random, sd):
+        ...     return random.normal(100, sd, (count, size, size))
+        >>> dp.PythonBackground(source=white, size=16, options={"sd": 2}).draw("test", 0, 3, torch.Generator()).shape
+        torch.Size([3, 16, 16])
+    """
 
     def draw(self, split: Split, chunk: int, count: int, generator: Generator) -> Tensor:
         from dprime.core.user_calls import call_on_arrays
@@ -24,7 +36,20 @@ class PythonBackground(UserCode, Background):
 
 
 class PythonSignal(UserCode, Signal):
-    """`source(backgrounds, labels, random, **options)` gives the backgrounds with each class's signal."""
+    """A signal from a function of yours.
+
+    It is called as `source(backgrounds, labels, random, **options)`, with arrays of shape (n, size, size) and (n,) and
+    a NumPy generator. It returns the backgrounds with each one's signal.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> def brighter(backgrounds, labels, random):
+        ...     return backgrounds + labels[:, None, None]
+        >>> signal = dp.PythonSignal(source=brighter)
+        >>> signal.insert(torch.zeros(2, 4, 4), torch.tensor([0, 1]), torch.Generator()).mean((1, 2)).tolist()
+        [0.0, 1.0]
+    """
 
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:
         from dprime.core.user_calls import call_on_arrays

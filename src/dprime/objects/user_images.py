@@ -27,9 +27,19 @@ SHARES: tuple[Split, ...] = ("test", "train", "validation", "test", "train")  # 
 
 
 class ImageBackground(Background):
-    """Squares from a user's `images`, a path. Patients are dealt into training, validation and test.
+    """Squares that are cut from your own images. Patients are dealt into training, validation and test.
 
-    Held-out cases are squares side by side, each used once. Training cases lie anywhere in the training images.
+    `images` is the path of a file or a folder, in any format that `open_stack` reads. Validation and test cases are
+    squares side by side, each used once. Training cases lie anywhere in the training images.
+
+    Examples:
+        >>> import tempfile
+        >>> import numpy as np
+        >>> import dprime as dp
+        >>> path = f"{tempfile.mkdtemp()}/scans.npy"
+        >>> np.save(path, np.random.default_rng(0).normal(100, 5, (10, 64, 64)))
+        >>> dp.ImageBackground(images=path, size=32).capacity("test")
+        16
     """
 
     kind: Literal["images"] = "images"

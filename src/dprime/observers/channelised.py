@@ -89,7 +89,15 @@ def projection(basis: Values) -> Respond:
 
 
 class GaborCHO(Channelised):
-    """`cho`: a channelised Hotelling observer with one-octave Gabor channels."""
+    """`cho`: a channelised Hotelling observer with one-octave Gabor channels, for a signal that is not round.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.GaborCHO(frequencies=[0.1, 0.2])]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["gabor_cho"] = "gabor_cho"
     frequencies: list[Annotated[Positive, Field(le=0.5)]] = Field(
@@ -111,7 +119,15 @@ class GaborCHO(Channelised):
 
 
 class LaguerreGaussCHO(Channelised):
-    """`lg_cho`: a channelised Hotelling observer for a round signal."""
+    """`lg_cho`: a channelised Hotelling observer with round channels. It is the one to use for a round signal.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.LaguerreGaussCHO(channels=3)]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["laguerre_gauss_cho"] = "laguerre_gauss_cho"
     needs_signal: ClassVar[bool] = True
@@ -137,7 +153,16 @@ class LaguerreGaussCHO(Channelised):
 
 
 class DifferenceOfGaussiansCHO(Channelised):
-    """`dog_cho`: a channelised Hotelling observer with round bands of frequency, which need no known signal."""
+    """`dog_cho`: a channelised Hotelling observer with round bands of frequency, which need no known signal.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> observer = dp.DifferenceOfGaussiansCHO(channels=5, sigma=0.03)
+        >>> dp.evaluate({"images": images}, observers=[observer]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["dog_cho"] = "dog_cho"
     channels: Whole = Field(default=10, ge=1, le=50)

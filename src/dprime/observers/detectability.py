@@ -11,15 +11,26 @@ from dprime.statistics.hotelling import hotelling_weights
 
 
 def detectability(absent: Tensor, present: Tensor, channels: Tensor | ArrayLike) -> Tensor:
-    """The d' of the Hotelling observer within `channels`, (channels, height, width), as a tensor with a gradient.
+    """The d′ of a channelised Hotelling observer on one batch, with a gradient, for use in a loss.
 
-    d'^2 = m' K^-1 m, where m is the difference of the classes' mean outputs and K the mean of their covariances.
-    Images are (n, height, width) or (n, 1, height, width). Both come from this one batch, so on independent images
-    d'^2 is too high by about 2 channels / n. Twins, which share their background and noise, avoid most of that.
+    Its square is m' K^-1 m, where m is the difference of the classes' mean channel outputs and K is the mean of their
+    covariances. Both come from this one batch, so on independent images the square is too high by about 2 channels / n.
+    Twins, which share their background and noise, avoid most of that.
 
-    >>> noise, spot = torch.randn(4000, 4, 4, generator=torch.Generator().manual_seed(0)), torch.eye(4)
-    >>> round(float(detectability(noise, noise + spot, spot[None])), 1)
-    2.0
+    Args:
+        absent: Images without the signal, of shape (n, height, width) or (n, 1, height, width).
+        present: Images with it, likewise.
+        channels: Filters of shape (channels, height, width), such as `gabor_channels` makes.
+
+    Returns:
+        A tensor with one value.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> noise, spot = torch.randn(4000, 4, 4, generator=torch.Generator().manual_seed(0)), torch.eye(4)
+        >>> round(float(dp.detectability(noise, noise + spot, spot[None])), 1)
+        2.0
     """
     filters = torch.as_tensor(channels).double()
     for images in (absent, present):

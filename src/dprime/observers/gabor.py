@@ -17,13 +17,24 @@ def gabor_channels(
     orientations: int = 5,
     phases: Sequence[float] = (0, math.pi / 2),
 ) -> Tensor:
-    """One-octave channels exp(-4 ln2 r^2 / w^2) cos(2 pi f u + phase), with w = 6 ln2 / (pi f).
+    """Make one-octave Gabor filters, as channels for an observer.
 
-    Frequencies are in cycles a pixel. The shape is (channels, height, width), ordered by frequency, then
-    orientation, then phase.
+    Each is exp(−4 ln 2 r² / w²) cos(2π f u + phase), with w = 6 ln 2 / (π f). Here r is the distance from the centre,
+    and u the distance along the filter's orientation.
 
-    >>> gabor_channels(64).shape
-    torch.Size([60, 64, 64])
+    Args:
+        size: The side of the images, or their rows and columns.
+        frequencies: In cycles per pixel.
+        orientations: How many directions there are at each frequency.
+        phases: In radians.
+
+    Returns:
+        A tensor of shape (channels, height, width), ordered by frequency, then orientation, then phase.
+
+    Examples:
+        >>> import dprime as dp
+        >>> dp.gabor_channels(64).shape
+        torch.Size([60, 64, 64])
     """
     view = View.central((size, size) if isinstance(size, int) else size)
     return torch.from_numpy(gabor(view, frequencies, orientations, phases))

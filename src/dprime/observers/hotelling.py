@@ -123,24 +123,66 @@ class _Truncated(torch.autograd.Function):
 
 
 def hotelling_template(covariance: Tensor, mean_difference: Tensor) -> Tensor:
-    """K^-1 (mean difference), over flattened pixels. Where K is singular, its pseudoinverse.
+    """The Hotelling observer's weight for each pixel: K^-1 (mean difference). A singular K gets its pseudoinverse.
 
-    This and the other templates have gradients in K and in the mean difference.
+    This and the other templates have gradients in the covariance and in the mean difference.
 
-    >>> hotelling_template(4 * torch.eye(2), torch.tensor([2.0, 1.0]))
-    tensor([0.5000, 0.2500], dtype=torch.float64)
+    Args:
+        covariance: K, of shape (pixels, pixels).
+        mean_difference: The mean image of class 1 less that of class 0, with that many pixels.
+
+    Returns:
+        A float64 tensor of shape (pixels,).
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.hotelling_template(4 * torch.eye(2), torch.tensor([2.0, 1.0]))
+        tensor([0.5000, 0.2500], dtype=torch.float64)
     """
     classes = _second_order(covariance, mean_difference)
     return classes.truncated([classes.rounding])[0]
 
 
 def regularised_templates(covariance: Tensor, mean_difference: Tensor, *, thresholds: Sequence[float]) -> Tensor:
-    """A template for each threshold lambda, from the singular values of at least lambda times the largest."""
+    """The Hotelling observer's weights, from the larger singular values of the covariance alone.
+
+    Args:
+        covariance: Of shape (pixels, pixels).
+        mean_difference: The mean image of class 1 less that of class 0, with that many pixels.
+        thresholds: For each, the singular values under that share of the largest are left out.
+
+    Returns:
+        A float64 tensor of shape (thresholds, pixels).
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> covariance = torch.diag(torch.tensor([4.0, 1.0]))
+        >>> dp.regularised_templates(covariance, torch.ones(2), thresholds=[0.5, 0.1]).tolist()
+        [[0.25, 0.0], [0.25, 1.0]]
+    """
     return _second_order(covariance, mean_difference).truncated(thresholds)
 
 
 def channelised_template(covariance: Tensor, mean_difference: Tensor, *, channels: Tensor) -> Tensor:
-    """T' (T K T')^-1 T (mean difference), over flattened pixels. `channels` has one channel a row."""
+    """A channelised Hotelling observer's weight for each pixel: T' (T K T')^-1 T (mean difference).
+
+    Args:
+        covariance: K, of shape (pixels, pixels).
+        mean_difference: The mean image of class 1 less that of class 0, with that many pixels.
+        channels: T, of shape (channels, pixels) or (channels, height, width). It must need no gradient.
+
+    Returns:
+        A float64 tensor of shape (pixels,).
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> template = dp.channelised_template(torch.eye(2), torch.tensor([2.0, 0.0]), channels=torch.ones(1, 2))
+        >>> template.round(decimals=6).tolist()
+        [1.0, 1.0]
+    """
     if needs_gradient(channels):
         raise DprimeError(
             "The template has a gradient in the covariance and the mean difference, but not the channels."

@@ -47,15 +47,17 @@ def _obstacle(task: Task, system: System) -> str | None:
 
 
 class Ideal(Observer):
-    """The likelihood ratio of the whole measurement behind simulated images.
+    """`ideal`: the best observer that there can be. It reads the whole measurement behind simulated images.
 
-    It has a closed form for a known or a Gaussian background, and its `record` then has the exact `dprime`. For the
-    background `Lumpy` it is sampled by Markov chains, and scores are refused unless those have mixed.
+    Its score is the likelihood ratio. That has a closed form for a known or a Gaussian background, and its `record`
+    then has the exact `dprime`. For the background `Lumpy` it is sampled by Markov chains, and scores are refused
+    unless those have mixed.
 
-    >>> import dprime as dp
-    >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
-    >>> round(Ideal().fit(dp.simulate(task, dp.CT())).record["dprime"], 1)
-    3.3
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
+        >>> round(dp.Ideal().fit(dp.simulate(task, dp.CT())).record["dprime"], 1)
+        3.3
     """
 
     kind: Literal["ideal"] = "ideal"

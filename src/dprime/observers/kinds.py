@@ -32,9 +32,21 @@ SEARCH_OBSERVERS = Kinds[Observer](Prewhitening, ScanningNPWE, ScanningCHO, Conv
 
 
 def load_observer(folder: Path | str, name: str | None = None) -> Observer:
-    """A fitted observer, from its `save` or from a run's folder in `work/linear_observers` or `work/network_observers`.
+    """Load a fitted observer.
 
-    `name` picks one of several that were saved together.
+    Args:
+        folder: Where its `save` wrote it, or a run's folder in `work/linear_observers` or `work/network_observers`.
+        name: Which one, if several were saved together.
+
+    Examples:
+        >>> import tempfile
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=5), training_images=500)
+        >>> folder = tempfile.mkdtemp()
+        >>> dp.NPW().fit(images).save(folder)
+        >>> dp.load_observer(folder).kind
+        'npw'
     """
     record = read_record(folder)
     if settings := record.get("network"):

@@ -72,7 +72,17 @@ class LinearObserver(Observer):
 
 
 class Hotelling(LinearObserver):
-    """The template K^-1 (mean difference), from the covariance K of all the pixels."""
+    """`hotelling`: the best weighted sum of all the pixels. It needs many more training images than it has pixels.
+
+    Its weights are K^-1 (mean difference), where K is the covariance of the pixels.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.Hotelling()]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["hotelling"] = "hotelling"
 
@@ -84,7 +94,17 @@ class Hotelling(LinearObserver):
 
 
 class RegularisedHotelling(LinearObserver):
-    """`rho`: the Hotelling observer, without the smallest singular values of the covariance."""
+    """`rho`: the Hotelling observer, without the smallest singular values of the covariance.
+
+    How many it leaves out is chosen on validation images.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.RegularisedHotelling()]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["regularised_hotelling"] = "regularised_hotelling"
     smallest_lambda: Positive = Field(default=1e-9, ge=1e-15, le=1)

@@ -50,7 +50,17 @@ class Matched(Channelised):
 
 
 class NPW(Matched):
-    """The non-prewhitening observer, whose template is the signal."""
+    """`npw`: the non-prewhitening observer. It weighs each pixel by the signal's own shape, and ignores the noise.
+
+    It is the best observer in white noise, and a poor one where the noise is correlated.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.NPW()]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["npw"] = "npw"
 
@@ -59,7 +69,15 @@ class NPW(Matched):
 
 
 class NPWE(Matched, EyeFilter):
-    """The non-prewhitening observer with an eye filter."""
+    """`npwe`: the non-prewhitening observer with an eye filter, which mimics the eye's response to each frequency.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=20), test_images=1000)
+        >>> dp.evaluate({"images": images}, observers=[dp.NPWE()]).detection[0]["auc"] > 0.7
+        True
+    """
 
     kind: Literal["npwe"] = "npwe"
     mm_per_degree: Positive = Field(default=8.75, le=10_000)

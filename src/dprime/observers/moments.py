@@ -15,13 +15,20 @@ GATHERED_IMAGES, GATHERED_VALUES = 2000, 2**22
 
 
 class Moments:
-    """Moments of vectors or images, added in any number of parts (Chan, Golub and LeVeque's update).
+    """The `mean` and the `covariance` of vectors or images, which may be added in any number of parts.
 
-    Images that need a gradient are refused.
+    They are kept in float64, by Chan, Golub and LeVeque's update. Images that need a gradient are refused.
 
-    >>> moments = Moments(1).add(torch.tensor([[1.0], [2.0]])).add(torch.tensor([[6.0]]))
-    >>> moments.mean.item(), moments.covariance.item()
-    (3.0, 7.0)
+    Args:
+        size: The length of a vector, or the number of pixels in an image.
+        device: Where the moments are kept.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> moments = dp.Moments(1).add(torch.tensor([[1.0], [2.0]])).add(torch.tensor([[6.0]]))
+        >>> moments.mean.item(), moments.covariance.item()
+        (3.0, 7.0)
     """
 
     def __init__(self, size: int, device: torch.device | str = "cpu") -> None:
@@ -40,6 +47,7 @@ class Moments:
         return upper.add_(upper.triu(1).T).div_(self.count - 1)
 
     def add(self, images: Tensor) -> "Moments":
+        """Take in `images` of shape (n, size) or (n, height, width). It returns the moments themselves."""
         if needs_gradient(images):
             raise DprimeError("Moments keep no gradient. Detach the images, or use torch.cov on their channel outputs.")
         for part in images.detach().flatten(1).split(len(self._rows)) if len(images) else ():
@@ -49,6 +57,7 @@ class Moments:
         return self
 
     def merge(self, other: "Moments") -> "Moments":
+        """Take in all that the `other` moments have. It returns the moments themselves."""
         if other.count:
             self._scatter += other._flushed()
             self._next_rows(1).copy_(self._shift_to(other.mean, other.count))

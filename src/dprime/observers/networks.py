@@ -54,7 +54,16 @@ class ResNetTraining(TrainingSettings):
 
 
 class ResNet(NetworkObserver):
-    """A residual network, `ResNetObserver`, that is trained to tell the classes apart."""
+    """`resnet`: a residual network that is trained to tell the classes apart. It suits a signal whose shape varies.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=5, contrast=20))
+        >>> images = dp.simulate(task, dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=5), test_images=100)
+        >>> observer = dp.ResNet(blocks=1, filters=4, training={"images": 250, "validation_images": 100, "steps": 20})
+        >>> observer.fit(images).score(images).score.shape
+        (100,)
+    """
 
     kind: Literal["resnet"] = "resnet"
     blocks: Annotated[list[Blocks], BeforeValidator(listed)] = Field(default=[2], min_length=1)

@@ -27,11 +27,25 @@ class ResidualBlock(nn.Sequential):
 
 
 class ResNetObserver(nn.Module):
-    """The log odds of class 1, for square images of `size` pixels: a linear term plus a network.
+    """The network inside the observer `ResNet`: a fixed linear term, plus a residual network.
 
-    The linear term is fixed, and zero unless `start_from` sets it. The network's output starts at zero.
-    A `dense` head weighs each location, for a signal in a known place. A `pooled` head takes each
-    feature's mean and maximum, for a signal anywhere.
+    It takes images of shape (n, size, size), and returns the log odds of class 1, with shape (n,). The linear term is
+    zero unless `start_from` sets it, and the network's output starts at zero.
+
+    Args:
+        size: The side of the images, in pixels.
+        blocks: The number of residual blocks.
+        filters: The filters in each convolution.
+        stride: The stride of the first convolution.
+        head: `dense` weighs each location, for a signal in a known place. `pooled` takes each feature's mean and
+            maximum, for a signal anywhere.
+        mixed_precision: Whether to compute in bfloat16 inside, on hardware that has it.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.ResNetObserver(size=16, blocks=1, filters=4)(torch.rand(3, 16, 16)).shape
+        torch.Size([3])
     """
 
     takes_planes = True  # its input has no axis of channels

@@ -66,7 +66,20 @@ def save_scanners(observers: dict[str, ScanningObserver], folder: Path) -> None:
 
 
 class Prewhitening(ScanningObserver):
-    """`ideal`: the template S / NPS. In Gaussian noise, the `mean` of its likelihood ratio is the ideal observer."""
+    """`ideal` in a search: it undoes the noise's correlations, and matches the signal at every location.
+
+    Its template is the signal's spectrum over the noise power spectrum. In Gaussian noise, the `mean` of its likelihood
+    ratio over the locations is the ideal observer.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=48), dp.Disc(diameter=5, contrast=20), anywhere=True)
+        >>> system = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=1)
+        >>> images = dp.simulate(task, system, resolution="hr", test_images=20)
+        >>> observer = dp.Prewhitening()
+        >>> observer.fit(images).score(images).located.shape
+        (20,)
+    """
 
     kind: Literal["prewhitening"] = "prewhitening"
     pooling: Literal["mean", "max"] = "mean"
@@ -80,13 +93,25 @@ class Prewhitening(ScanningObserver):
 
 
 class ScanningNPWE(ScanningObserver, EyeFilter):
-    """NPWE's template at every location. By default it has the search paper's eye filter."""
+    """`npwe` in a search: NPWE's template at every location. By default it has the search paper's eye filter.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=48), dp.Disc(diameter=5, contrast=20), anywhere=True)
+        >>> system = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=1)
+        >>> images = dp.simulate(task, system, resolution="hr", test_images=20)
+        >>> observer = dp.ScanningNPWE()
+        >>> observer.fit(images).score(images).located.shape
+        (20,)
+    """
 
     kind: Literal["npwe"] = "npwe"
     alpha: NonNegative = 1.4
     """The eye filter is rho^alpha exp(-beta rho^gamma), rho in cycles a degree."""
     beta: NonNegative = 0.013
+    """See `alpha`."""
     gamma: Positive = 2.6
+    """See `alpha`."""
 
     def describe(self) -> str:
         return f"a scanning {self.describe_eye()}"
@@ -101,7 +126,17 @@ class ScanningNPWE(ScanningObserver, EyeFilter):
 
 
 class ScanningCHO(ScanningObserver):
-    """The Hotelling template within even Gabor channels, at every location."""
+    """`cho` in a search: a Hotelling observer within even Gabor channels, which is tried at every location.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=48), dp.Disc(diameter=5, contrast=20), anywhere=True)
+        >>> system = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=1)
+        >>> images = dp.simulate(task, system, resolution="hr", test_images=20)
+        >>> observer = dp.ScanningCHO()
+        >>> observer.fit(images).score(images).located.shape
+        (20,)
+    """
 
     kind: Literal["scanning_cho"] = "scanning_cho"
     frequencies: list[Positive] = Field(default=[0.5, 1, 2, 4, 8, 16], min_length=1, max_length=16)

@@ -63,7 +63,18 @@ class TrainedToSearch(SearchObserver, NetworkObserver):
 
 
 class ConvNet(TrainedToSearch):
-    """A small fully convolutional network, told neither the spectrum nor the signal."""
+    """`convnet`: a small convolutional network that learns to search. It is told neither the spectrum nor the signal.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=48), dp.Disc(diameter=5, contrast=20), anywhere=True)
+        >>> system = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=1)
+        >>> images = dp.simulate(task, system, resolution="hr", test_images=20)
+        >>> training = {"images": 48, "validation_images": 24, "patch": None, "steps": 4}
+        >>> observer = dp.ConvNet(filters=4, training=training)
+        >>> observer.fit(images).score(images).located.shape
+        (20,)
+    """
 
     kind: Literal["convnet"] = "convnet"
     filters: Filters = 16

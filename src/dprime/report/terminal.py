@@ -7,6 +7,7 @@ from textwrap import fill
 from dprime.core.words import list_in_words
 from dprime.io.records import Settings
 from dprime.report.findings import findings, overall_answer, tables_by_study
+from dprime.report.terms import versions_in_words
 from dprime.report.titles import title_of
 
 WIDTH = 100
@@ -20,7 +21,8 @@ def print_summary(content: Settings, results: str) -> None:
         found[title] = each = findings(tables[study["name"]], study["variables"], content["config"]["margin"])
         notes = [f"{about}: {' '.join(sentences)}" for about, sentences in each.notes]
         blocks += [f"{title}\n{'=' * len(title)}", *(fill(paragraph, WIDTH) for paragraph in each.answer)]
-        blocks += [each.table.as_text(), *(fill(text, WIDTH) for text in (each.table.caption, *study["notes"], *notes))]
+        about = " ".join(filter(None, [each.table.caption, study["task"], versions_in_words(study), *study["notes"]]))
+        blocks += [each.table.as_text(), *(fill(text, WIDTH) for text in (about, *notes))]
     blocks.append(fill(overall_answer(found), WIDTH))
     if verdicts := Counter(row["verdict"] for each in tables.values() for row in each["claims"]):
         tally = list_in_words(f'{count} "{verdict}"' for verdict, count in verdicts.most_common())

@@ -18,7 +18,15 @@ if TYPE_CHECKING:
 
 
 class Bicubic(Restorer):
-    """Bicubic interpolation of the measured pixels, as in MATLAB's imresize."""
+    """Bicubic interpolation of the measured pixels, as in MATLAB's imresize: the baseline of super-resolution.
+
+    Examples:
+        >>> import dprime as dp
+        >>> system = dp.ImagingSystem(blur_sd=0, downsampling=2, sigma_p=0, sigma_g=1)
+        >>> lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5)), system, test_images=10)
+        >>> next(lr.restored(dp.Bicubic()).batches()).images.shape
+        torch.Size([10, 32, 32])
+    """
 
     kind: Literal["bicubic"] = "bicubic"
     scale: Whole = 1  # taken from the system
@@ -39,7 +47,15 @@ class Bicubic(Restorer):
 
 
 class Wiener(Restorer):
-    """The linear filter whose output has the least MSE on training images."""
+    """The linear filter whose output has the least MSE on training images.
+
+    Examples:
+        >>> import dprime as dp
+        >>> system = dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=1)
+        >>> lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5)), system, test_images=10)
+        >>> next(lr.restored(dp.Wiener(kernel=5)).batches()).images.shape
+        torch.Size([10, 32, 32])
+    """
 
     kind: Literal["wiener"] = "wiener"
     kernel: Kernel = 15
@@ -58,7 +74,15 @@ class Wiener(Restorer):
 
 
 class GaussianSmoothing(Restorer):
-    """A Gaussian filter: the baseline that any denoiser must beat."""
+    """A Gaussian filter: the baseline that any denoiser must beat.
+
+    Examples:
+        >>> import dprime as dp
+        >>> system = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=50)
+        >>> lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5)), system, test_images=10)
+        >>> bool(next(lr.restored(dp.GaussianSmoothing(sd=1)).batches()).images.std() < next(lr.batches()).images.std())
+        True
+    """
 
     kind: Literal["gaussian"] = "gaussian"
     sd: Annotated[Positive, Field(ge=0.1, le=16)] | None = None
@@ -77,7 +101,14 @@ class GaussianSmoothing(Restorer):
 
 
 class Sense(Restorer):
-    """SENSE from an MRI's k-space, with the true sensitivities of its coils."""
+    """SENSE reconstruction from an MRI's k-space, with the true sensitivities of its coils.
+
+    Examples:
+        >>> import dprime as dp
+        >>> lr = dp.simulate(dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5)), dp.MRI(acceleration=2), test_images=10)
+        >>> next(lr.restored(dp.Sense(regularisation=0.001)).batches()).images.shape
+        torch.Size([10, 32, 32])
+    """
 
     kind: Literal["sense"] = "sense"
     regularisation: Annotated[Positive, Field(ge=1e-6, le=100)] | None = None

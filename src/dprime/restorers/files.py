@@ -21,7 +21,19 @@ def save_restorer(folder: Path, restorer: Restorer, network: RestorerNetwork, re
 
 
 def load_restorer(folder: Path | str, device: torch.device | str = "cpu") -> RestorerNetwork:
-    """A run's restorer, from its folder in `work/restorers`, for `restore` or `ImageSet.restored`."""
+    """Load a restorer that a run has trained, for `restore` or `ImageSet.restored`.
+
+    Args:
+        folder: Its folder in `work/restorers`.
+        device: Where its weights go.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> srcnn = dp.load_restorer("results/quick/work/restorers/rayleigh7_srcnn-0123456789")  # doctest: +SKIP
+        >>> dp.restore(srcnn, torch.rand(2, 128, 128)).shape  # doctest: +SKIP
+        torch.Size([2, 128, 128])
+    """
     record = read_record(folder)
     network = RESTORERS.from_record(record["network"]).network()
     wiring = {name: torch.tensor(value) for name, value in record.get("wiring", {}).items()}

@@ -17,11 +17,23 @@ def apply_restorer(restorer: RestorerNetwork, images: Tensor) -> Tensor:
 
 
 def restore(restorer: nn.Module, images: Tensor) -> Tensor:
-    """Restore whole images, (n, height, width) or (n, 1, height, width), of any floating-point type.
+    """Apply a restorer to whole images.
 
-    `restorer` is one of ours, which sees their edge pixels repeated outward, or any module of (n, 1, height, width).
-    It runs in evaluation mode, in its weights' precision and on their device. The result is like `images` in all
-    three, and has a gradient if they need one.
+    It runs in evaluation mode, in its weights' precision and on their device.
+
+    Args:
+        restorer: One of ours, which sees the images' edge pixels repeated outward, or any module of images of shape (n,
+            1, height, width).
+        images: A floating-point tensor of shape (n, height, width) or (n, 1, height, width).
+
+    Returns:
+        A tensor with the axes, type and device of `images`. It has a gradient if they need one.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.restore(torch.nn.Conv2d(1, 1, 3, padding=1), torch.rand(2, 16, 16)).shape
+        torch.Size([2, 16, 16])
     """
     is_planes = images.ndim == 3
     if not images.is_floating_point() or not (is_planes or (images.ndim == 4 and images.shape[1] == 1)):

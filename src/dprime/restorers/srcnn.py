@@ -15,7 +15,23 @@ def _near_identity(filters: int, kernel: int) -> nn.Conv2d:
 
 
 class SRCNN(ResidualRestorer):
-    """`layers` convolutions with a ReLU between each two."""
+    """A plain convolutional network for super-resolution, with a ReLU between each two convolutions.
+
+    It adds its output to its input. Train it with `train_restorer`, and apply it with `restore`.
+
+    Args:
+        layers: The number of convolutions.
+        filters: The filters in each but the last.
+        first_kernel: The size of the first convolution, in pixels.
+        kernel: The size of the others.
+        mixed_precision: Whether to compute in bfloat16 inside, on hardware that has it.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.restore(dp.SRCNN(filters=8), torch.rand(2, 32, 32)).shape
+        torch.Size([2, 32, 32])
+    """
 
     def __init__(
         self,

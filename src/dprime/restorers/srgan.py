@@ -28,7 +28,21 @@ class Skip(nn.Sequential):
 
 
 class SRGAN(ResidualRestorer):
-    """The generator. `Adversary` trains it."""
+    """The generator of SRGAN: a residual network for super-resolution.
+
+    `train_restorer` trains it on MSE, and then against a discriminator as well.
+
+    Args:
+        blocks: The number of residual blocks.
+        filters: The filters in each convolution.
+        mixed_precision: Whether to compute in bfloat16 inside, on hardware that has it.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.restore(dp.SRGAN(blocks=1, filters=8), torch.rand(2, 32, 32)).shape
+        torch.Size([2, 32, 32])
+    """
 
     def __init__(self, *, blocks: int = 16, filters: int = 64, mixed_precision: bool = False) -> None:
         def normalised() -> tuple[nn.Module, nn.Module]:

@@ -21,7 +21,19 @@ def _convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
 
 
 class UNet(RestorerNetwork):
-    """It halves the image `levels` times, and doubles its `filters` each time. It always sees whole images."""
+    """A U-Net for denoising, or for removing artefacts. It always sees whole images.
+
+    Args:
+        levels: How many times it halves the image.
+        filters: The filters at full size. Each level has twice as many as the one before.
+        mixed_precision: Whether to compute in bfloat16 inside, on hardware that has it.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.restore(dp.UNet(levels=1, filters=4), torch.rand(2, 32, 32)).shape
+        torch.Size([2, 32, 32])
+    """
 
     scale_of_residual: Tensor
 

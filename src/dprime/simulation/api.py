@@ -44,20 +44,32 @@ def simulate(
     twins: bool = True,
     device: torch.device | str | None = None,
 ) -> ImageSet:
-    """A task's images under a system: the degraded ones (`lr`), or the reference (`hr`).
+    """Simulate a task's images under an imaging system.
 
-    `system` is a `System`, or one of DeepInverse's physics.
+    Nothing is computed until the images are read. They are the very images of a run with these settings, and all
+    versions with one seed show the same cases. Counts are of images, both classes together.
 
-    Counts are of images, both classes together. With `twins`, each validation and test case of a known place is shown
-    under both classes, which gives a far surer AUC from as many images. Nothing is computed until the images are read.
-    They are the very images of a run with these settings, and all versions with one seed show the same cases. By
-    default a GPU is used if there is one, and it draws other images than a CPU.
+    Args:
+        task: The background and the signal.
+        system: An `ImagingSystem`, `CT`, `MRI` or `PythonSystem`, or one of DeepInverse's physics.
+        seed: Every random draw follows from it.
+        resolution: `lr` for the degraded images, or `hr` for the reference images.
+        training_images: How many there are for observers to learn from.
+        validation_images: How many there are to make choices on.
+        test_images: How many there are to measure on. Four times as many halve an interval.
+        twins: Whether each validation and test case is shown under both classes, with the same background and noise.
+            That gives a far surer AUC from as many images. It does not apply to a search.
+        device: By default, a GPU if there is one. A GPU draws other images than a CPU.
 
-    >>> import dprime as dp
-    >>> task = dp.Task(dp.ClusteredLumpy(size=32), dp.Disc(diameter=5, contrast=0.5))
-    >>> lr = simulate(task, dp.ImagingSystem(blur_sd=1.5, sigma_p=0.013, sigma_g=0.35))
-    >>> next(lr.batches("test")).images.shape
-    torch.Size([500, 32, 32])
+    Returns:
+        The images, to be restored or evaluated.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.ClusteredLumpy(size=32), dp.Disc(diameter=5, contrast=0.5))
+        >>> lr = dp.simulate(task, dp.ImagingSystem(blur_sd=1.5, sigma_p=0.013, sigma_g=0.35))
+        >>> next(lr.batches("test")).images.shape
+        torch.Size([500, 32, 32])
     """
     if hasattr(system, "A_dagger"):
         system = PythonSystem(source=system)
@@ -82,11 +94,25 @@ def simulate(
 
 
 def train_restorer(model: Any, lr: ImageSet, **settings: Any) -> RestorerNetwork:
-    """Train a model to turn simulated lr images into hr ones, and give it ready for `lr.restored`.
+    """Train a model to turn simulated lr images into hr ones, by their mean squared error.
 
-    `model` is `SRCNN()`, `SRGAN()`, `UNet()`, or any `torch.nn.Module` of (n, 1, height, width). It is trained in
-    place on MSE, and keeps the weights that were best on validation images. `settings` are those of a restorer's
-    `training`, such as `steps`, `learning_rate` and `patch`, and those of `ImageSet.restored`.
+    Args:
+        model: `SRCNN()`, `SRGAN()`, `UNet()`, or any `torch.nn.Module` of images of shape (n, 1, height, width). It is
+            trained in place, and keeps the weights that were best on validation images.
+        lr: The degraded images, from `simulate`.
+        **settings: Those of a restorer's `training`, such as `images`, `steps`, `learning_rate` and `patch` (in
+            pixels), and those of `ImageSet.restored`.
+
+    Returns:
+        The trained restorer, ready for `lr.restored`.
+
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.PowerLaw(size=32), dp.Disc(diameter=5))
+        >>> lr = dp.simulate(task, dp.ImagingSystem(blur_sd=1, sigma_p=0, sigma_g=1), test_images=10)
+        >>> srcnn = dp.train_restorer(dp.SRCNN(filters=4), lr, images=100, steps=10, patch=12)
+        >>> next(lr.restored(srcnn).batches()).images.shape
+        torch.Size([10, 32, 32])
     """
     if not isinstance(lr, Simulated):
         raise DprimeError("A restorer is trained on images from `simulate`, which have hr images to aim at.")

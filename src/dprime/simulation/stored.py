@@ -69,8 +69,18 @@ class StoredImages(ImageSet):
 
 
 def open_store(path: Path | str, device: torch.device | str = "cpu") -> StoredImages:
-    """The crops that a run's observers saw, from a store in `work/measured` or `work/restored`.
+    """Open the images that a run's observers saw, as an image set.
 
-    It has training images only if the task's `stored_training_images` asks for them.
+    It has training images only if the task's `stored_training_images` asked for them.
+
+    Args:
+        path: A store in `work/measured` or `work/restored`.
+        device: Where its batches go.
+
+    Examples:
+        >>> import dprime as dp
+        >>> images = dp.open_store("results/quick/work/measured/rayleigh7_lr-0123456789.zarr")  # doctest: +SKIP
+        >>> next(images.batches("test")).images.shape  # doctest: +SKIP
+        torch.Size([500, 32, 32])
     """
     return StoredImages(Store(path), torch.device(device))

@@ -32,10 +32,25 @@ class Change(NamedTuple):
 
 
 def compare(first: Roc, second: Roc, *, paired: bool = True, level: float | None = None) -> Comparison:
-    """DeLong's test. If `paired`, both must come from the same cases in the same order.
+    """DeLong's test of the difference between two AUCs.
 
-    The interval is of the kind that the two have, and by default at their `level`. Score intervals are combined by Zou
-    and Donner's method (Statistics in Medicine 27, 1693, 2008), which carries their behaviour on small sets over.
+    The interval is of the kind that the two have. Score intervals are combined by Zou and Donner's method (Statistics
+    in Medicine 27, 1693, 2008), which carries over their behaviour on small sets.
+
+    Args:
+        first: What `roc` returns.
+        second: The same, for the AUC that is subtracted.
+        paired: Whether both come from the same cases, in the same order.
+        level: The interval's confidence. By default, that of `first`.
+
+    Returns:
+        An object with the `difference`, its interval from `low` to `high`, `z` and `p`.
+
+    Examples:
+        >>> import dprime as dp
+        >>> labels = [0, 0, 1, 1]
+        >>> dp.compare(dp.roc(labels, [0.1, 0.2, 0.5, 0.9]), dp.roc(labels, [0.1, 0.6, 0.5, 0.9])).difference
+        0.25
     """
     difference, variance = first.auc - second.auc, _difference_variance(first, second, paired)
     level, df = level or first.level, _difference_df(first, second, paired)

@@ -11,17 +11,63 @@ WINDOW_SD, WINDOW_RADIUS = 1.5, 5
 
 
 def mse(images: Tensor, reference: Tensor) -> Tensor:
+    """The mean squared error of each image.
+
+    Args:
+        images: A floating-point tensor whose last two axes are rows and columns.
+        reference: A tensor of the same shape.
+
+    Returns:
+        A tensor without the last two axes, in squared grey levels.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.mse(torch.zeros(2, 4, 4), torch.full((2, 4, 4), 3.0)).tolist()
+        [9.0, 9.0]
+    """
     _check(images, reference)
     return (images - reference).square().mean((-2, -1))
 
 
 def psnr(images: Tensor, reference: Tensor, *, data_range: float) -> Tensor:
-    """10 log10(data_range^2 / MSE), in decibels."""
+    """The peak signal-to-noise ratio of each image: 10 log10(data_range² / MSE).
+
+    Args:
+        images: A floating-point tensor whose last two axes are rows and columns.
+        reference: A tensor of the same shape.
+        data_range: The span of the grey levels, such as 255 for bytes.
+
+    Returns:
+        A tensor without the last two axes, in decibels.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> dp.psnr(torch.zeros(1, 4, 4), torch.ones(1, 4, 4), data_range=100).round().tolist()
+        [40.0]
+    """
     return 10 * torch.log10(data_range**2 / mse(images, reference))
 
 
 def ssim(images: Tensor, reference: Tensor, *, data_range: float) -> Tensor:
-    """The structural similarity of Wang et al. (2004): a Gaussian window of 11 pixels and SD 1.5."""
+    """The structural similarity of each image (Wang et al., 2004), under a Gaussian window of 11 pixels and SD 1.5.
+
+    Args:
+        images: A floating-point tensor whose last two axes are rows and columns, of 11 pixels or more.
+        reference: A tensor of the same shape.
+        data_range: The span of the grey levels, such as 255 for bytes.
+
+    Returns:
+        A tensor without the last two axes. It is 1 for equal images.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> image = torch.rand(1, 16, 16)
+        >>> dp.ssim(image, image, data_range=1).round(decimals=4).tolist()
+        [1.0]
+    """
     _check(images, reference)
     if min(images.shape[-2:]) <= 2 * WINDOW_RADIUS:
         raise DprimeError(f"SSIM needs images of 11 x 11 pixels or more, not {tuple(images.shape[-2:])}.")

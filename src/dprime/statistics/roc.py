@@ -52,12 +52,22 @@ def roc(
     interval: str = "score",
     level: float = 0.95,
 ) -> Roc:
-    """The AUC with its interval, `score` or `delong`. Higher scores mean label 1, and an AUC is never flipped.
+    """The area under the ROC curve (AUC), with its interval. An AUC under 0.5 is never flipped.
 
-    Cases with the same value in `clusters`, such as slices of one breast, need not be independent.
+    Args:
+        labels: The class of each case, 0 or 1, with shape (n,).
+        scores: The score of each case, which is higher for class 1.
+        clusters: Cases that share a value here, such as slices of one patient, need not be independent.
+        interval: `score`, which holds on small sets too, or `delong`.
+        level: The interval's confidence.
 
-    >>> roc([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9]).auc
-    0.75
+    Returns:
+        An object with `auc`, `auc_low`, `auc_high`, `variance`, `dprime` and `saturated`.
+
+    Examples:
+        >>> import dprime as dp
+        >>> dp.roc([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9]).auc
+        0.75
     """
     classes, values = as_array(labels), as_array(scores).astype(np.float64, copy=False)
     if classes.ndim != 1 or classes.shape != values.shape:

@@ -19,7 +19,18 @@ if TYPE_CHECKING:
 
 
 class ImagingSystem(System):
-    """hr is the object plus noise. lr is blurred, sampled down, given noise, and interpolated back up."""
+    """Blur, downsampling and noise: the system for super-resolution and for denoising.
+
+    An hr image is the object plus noise. An lr image is the object blurred, sampled down, given noise, and brought back
+    to full size by bilinear interpolation. Images are tensors of shape (n, height, width).
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> system = dp.ImagingSystem(blur_sd=1.5, downsampling=2, sigma_p=0, sigma_g=1)
+        >>> system.native(torch.zeros(3, 32, 32), torch.Generator()).shape
+        torch.Size([3, 16, 16])
+    """
 
     kind: Literal["blur"] = "blur"
     blur_sd: NonNegative = Field(le=64)

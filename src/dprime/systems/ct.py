@@ -21,16 +21,18 @@ USUAL_BODY = 200.0  # mm
 
 
 class CT(System):
-    """A fan beam at one energy, Poisson counts, and filtered backprojection. Objects and images are in HU.
+    """A fan-beam CT scanner at one energy, with Poisson counts and filtered backprojection.
 
-    The objects' grid may be a region of a disc of water, and only that region is reconstructed. The hr images are the
-    objects themselves. `measure` gives line integrals, as (n, views, cells).
+    Objects and images are in HU, with shape (n, height, width). The objects may be a region of a disc of water, and
+    only that region is then reconstructed. The hr images are the objects themselves. `measure` returns line integrals,
+    with shape (n, views, cells).
 
-    >>> import dprime as dp
-    >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
-    >>> batch = next(dp.simulate(task, CT(dose=100), test_images=100).batches())
-    >>> 22 < float(batch.images[batch.labels == 0].std()) < 23.5
-    True
+    Examples:
+        >>> import dprime as dp
+        >>> task = dp.Task(dp.LowContrastPhantom(size=32), dp.Insert(diameter=5))
+        >>> batch = next(dp.simulate(task, dp.CT(dose=100), test_images=100).batches())
+        >>> 22 < float(batch.images[batch.labels == 0].std()) < 23.5
+        True
     """
 
     kind: Literal["ct"] = "ct"

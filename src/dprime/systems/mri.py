@@ -36,14 +36,17 @@ def _as_mask(given: Any) -> str | tuple[Any, ...]:
 
 
 class MRI(System):
-    """Each coil sees the object times its sensitivity. Some rows of its k-space are sampled, with complex noise.
+    """Multi-coil Cartesian MRI. Some rows of each coil's k-space are sampled, with complex noise.
 
-    `measure` gives complex k-space as (n, coils, rows, columns), centred, and zero where it was not sampled. Fourier
-    transforms are orthonormal, and the sensitivities' root sum of squares is 1. Images are magnitudes, so objects
-    should not be negative. The hr images are the objects themselves.
+    Each coil sees the object times its sensitivity. `measure` returns complex k-space with shape (n, coils, rows,
+    columns), centred, and zero where it was not sampled. Fourier transforms are orthonormal, and the sensitivities'
+    root sum of squares is 1. Images are magnitudes, so objects should not be negative. The hr images are the objects
+    themselves.
 
-    >>> MRI(acceleration=4).sampled((96, 96)).mean()
-    np.float64(0.25)
+    Examples:
+        >>> import dprime as dp
+        >>> float(dp.MRI(acceleration=4).sampled((96, 96)).mean())
+        0.25
     """
 
     kind: Literal["mri"] = "mri"

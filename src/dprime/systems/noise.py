@@ -16,11 +16,27 @@ def add_noise(
     poisson: bool = False,
     twins: bool = False,
 ) -> Tensor:
-    """Add noise of variance sigma_p^2 f + sigma_g^2 to each pixel f.
+    """Add noise of variance sigma_p² f + sigma_g² to each pixel of value f.
 
-    It is Gaussian, or with `poisson`, true counts of sigma_p^2 each plus Gaussian noise of `sigma_g`. With
-    `twins`, the images along the first axis share their draw. It is drawn on the generator's device. Gaussian
-    noise has a gradient, for the draw that was made.
+    Gaussian noise has a gradient, for the draw that was made.
+
+    Args:
+        images: A tensor of any shape.
+        generator: What the noise is drawn from, on its own device.
+        sigma_p: The scale of the noise that grows with the pixel's value.
+        sigma_g: The SD of the noise that does not, in grey levels.
+        poisson: Whether the first term is true Poisson counts, of sigma_p² grey levels each, and not Gaussian.
+        twins: Whether the images along the first axis share their draw.
+
+    Returns:
+        A tensor of the same shape.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> noisy = dp.add_noise(torch.zeros(100, 32, 32), torch.Generator(), sigma_p=0, sigma_g=2)
+        >>> round(float(noisy.std()), 1)
+        2.0
     """
     shape = images.shape[1:] if twins else images.shape
     normal = torch.randn(shape, generator=generator, device=generator.device).to(images.device)

@@ -18,16 +18,35 @@ FILTER_MM = 8.0  # half-length of the filter's kernel
 
 @dataclass(frozen=True, kw_only=True)
 class Tomosynthesis:
-    """Lengths are in millimetres. A slice holds attenuation times length, as a projection does."""
+    """A breast tomosynthesis scanner. A slice holds attenuation times length, as a projection does.
+
+    Args:
+        height: Rows of the detector, and of a slice.
+        width: Its columns.
+        pixel: The pixels' width, in mm.
+        views: How many projections are taken.
+        half_angle: The angle of the outermost views, in degrees.
+        source_height: The source's distance from the detector, in mm.
+        photons: How many are detected in a square millimetre of one view, without the breast.
+        electronic_noise: Its SD, in photons per pixel.
+
+    Examples:
+        >>> import torch
+        >>> import dprime as dp
+        >>> volume = dp.BreastPhantom(voxel=2, compartments=20)(torch.Generator(), torch.device("cpu"))
+        >>> scanner = dp.Tomosynthesis(height=100, width=50, pixel=2)
+        >>> scanner.reconstruct(scanner.expose(scanner.project(volume), torch.Generator()), depth=20).shape
+        torch.Size([100, 50])
+    """
 
     height: int
     width: int
     pixel: float = 0.14
     views: int = 15
-    half_angle: float = 7.5  # degrees
+    half_angle: float = 7.5
     source_height: float = 700.0
-    photons: float = 1e6  # detected in a square millimetre of one view, without the breast
-    electronic_noise: float = 10.0  # photons a pixel
+    photons: float = 1e6
+    electronic_noise: float = 10.0
 
     def sources(self, device: torch.device) -> Tensor:
         """The source's y in each view."""

@@ -18,13 +18,20 @@ if TYPE_CHECKING:
 
 
 class PythonSystem(UserCode, System):
-    """`source` is a function `(objects, random, **options)` that gives the lr images, on the objects' grid.
+    """An imaging system of your own. Its `source` is one of three things.
 
-    Or it is a class, made from `options`, with `measure(objects, random)` and `reconstruct(measurement)`, and perhaps
-    `reference(objects, random)` for the hr images. Without that, they are the objects. `objects` is an array
-    (n, height, width), and `random` is a NumPy generator.
+    - A function `(objects, random, **options)` that returns the lr images. `objects` is an array of shape (n, height,
+      width), the images have that shape too, and `random` is a NumPy generator.
+    - A class that is made from `options`, with `measure(objects, random)` and `reconstruct(measurement)`. The hr images
+      are the objects, unless it also has `reference(objects, random)`.
+    - One of DeepInverse's physics, or its class. The lr images are then `physics.A_dagger(physics(objects))`.
 
-    Or it is one of DeepInverse's physics, or its class. The lr images are then `physics.A_dagger(physics(objects))`.
+    Examples:
+        >>> import dprime as dp
+        >>> system = dp.PythonSystem(source=lambda objects, random: objects + random.normal(0, 2, objects.shape))
+        >>> images = dp.simulate(dp.Task(dp.PowerLaw(size=16), dp.Disc(diameter=3)), system, test_images=10)
+        >>> next(images.batches()).images.shape
+        torch.Size([10, 16, 16])
     """
 
     radius: Annotated[Whole, Field(ge=0)] | None = None

@@ -59,7 +59,7 @@ def _in_words(load: Load, seconds: tuple[float, float] | str, area: int, *, at_l
         return f"{text}It could not be timed: {seconds}"
     of_crop, of_whole = seconds
     total = load.crops * of_crop + (load.whole + TRAINING_COST * load.training_pixels / area) * of_whole
-    text += f"That takes {'at least' if at_least else 'about'} {duration(total)} in one job on this machine"
+    text += f"That takes {'at least' if at_least else 'about'} {duration(max(total, 1))} in one job on this machine"
     return text + (f", or as little as {LOOKS[0]:.0%} of that if its verdict is plain." if load.may_stop else ".")
 
 

@@ -13,8 +13,10 @@ from dprime.workflow.config.schema import Config, Preset
 PRESETS = get_args(Preset)
 INTRODUCTION = """# Settings
 
-Written by `make reference`. [Usage](usage.md#changing-settings) says how to set these.
-A key with one value has it in every preset. Otherwise its values are those of {presets}, in that order.
+This page lists every setting. [Changing settings](usage.md#changing-settings) says how to give them.
+`make reference` writes the page from the code.
+
+A key with one value has it in every preset. Otherwise its values are those of the presets {presets}, in that order.
 """
 
 
@@ -62,14 +64,17 @@ def _kinds(section: type[BaseModel]) -> Iterator[tuple[str, str, type[BaseModel]
                 yield from _kinds(component)
 
 
-def _defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+def rows_of_defaults(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    """A row of a Markdown table for each setting, with its default and its meaning."""
     for name, field in section.model_fields.items():
         if meaning := _meaning(section, name):
             value = "required" if field.is_required() else _cell(field.get_default(call_default_factory=True))
             yield f"| `{prefix}{name}` | {value} | {meaning} |"
         for part in _within(field.annotation):
             if isinstance(part, type) and issubclass(part, Section) and not issubclass(part, Component):
-                yield from _defaults(part, prefix + name + (".*." if get_origin(field.annotation) is dict else "."))
+                yield from rows_of_defaults(
+                    part, prefix + name + (".*." if get_origin(field.annotation) is dict else ".")
+                )
 
 
 def _used(value: Any) -> Iterator[type]:
@@ -86,7 +91,7 @@ def _other_kinds() -> Iterator[str]:
         if section not in seen:
             seen.add(section)
             yield from (f"### `kind: {kind}`, under `{key}`\n", "| Key | Default | Meaning |", "|---|---|---|")
-            yield from (*_defaults(section), "")
+            yield from (*rows_of_defaults(section), "")
 
 
 def reference() -> str:

@@ -1,9 +1,6 @@
-"""The pages on users' own models, followed as they are written."""
+"""The page on users' own models, followed as it is written."""
 
-import os
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -15,23 +12,6 @@ from dprime.paths import PIPELINE
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (PIPELINE / f"docs/{page}.md").read_text(), re.DOTALL)
-
-
-def test_the_tutorial(fresh):
-    (settings,), (model, images) = blocks("tutorial", "yaml"), blocks("tutorial", "python")
-    for name, text in {"model.py": model, "images.py": images, "dprime.yaml": f"preset: smoke\n{settings}"}.items():
-        (fresh.folder / name).write_text(text)
-    path = os.pathsep.join([str(fresh.site / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
-    environment = os.environ | {"PYTHONPATH": str(fresh.site), "PATH": path}
-    run, evaluate = (
-        subprocess.run(["sh", "-ec", commands], cwd=fresh.folder, env=environment, capture_output=True, text=True)
-        for commands in blocks("tutorial", "sh")
-    )
-    assert run.returncode == evaluate.returncode == 0, run.stderr[-2000:] + evaluate.stderr
-    assert "my_net takes MSE from" in run.stdout and "It is given grey levels" in run.stdout
-    assert "images go through your model" in run.stderr
-    assert len(fresh.table("comparisons").query("first == 'my_net' and second == 'lr' and recommended")) == 1
-    assert "worse" in evaluate.stdout  # smoothing spoils the matched filter, which is ideal in white noise
 
 
 @pytest.mark.slow
