@@ -40,7 +40,9 @@ def run_part(name, bench):
         raise
     except Exception as error:
         traceback.print_exc()
-        return [{"Part": name, "What": "It failed", "Measured": " ".join(repr(error).split())[-200:], "Met": "failed"}]
+        return [
+            dict(zip(COLUMNS, (name, "It failed", " ".join(repr(error).split())[-200:], "", "failed"), strict=True))
+        ]
 
 
 def main(arguments=None):

@@ -105,7 +105,7 @@ def agreement(bench, device=DEVICE):
     objects, sizes = dp.clustered_lumpy(16, seed=0), {"test_images": 20_000 if ON_GPU else 500}
     lr = dp.simulate(TASK, BLUR, device=device, validation_images=500, **sizes)
     srcnn = dp.train_restorer(dp.SRCNN(filters=8), lr, images=250, steps=200 if ON_GPU else 10, patch=24)
-    small_ct = dp.CT(views=120, cells=200, cell=4, pixel=1.5)
+    small_ct = dp.CT(size=128, views=120, cells=200, cell=4, pixel=1.5)
     stages = {
         "Blur and noise": lambda images: BLUR.image(images, "lr", torch.Generator().manual_seed(0)),
         "SRCNN's residual": lambda images: dp.restore(srcnn.to(images.device), images) - images,

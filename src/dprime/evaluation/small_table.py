@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dprime.core.words import name_of
-from dprime.evaluation.answer import CONTROLS, against_baseline, leading_observer, signed, with_interval
+from dprime.evaluation.answer import CONTROLS, against_baseline, leading_observer, signed, span, with_interval
 from dprime.evaluation.ceiling import BOUND, MEASUREMENT
 from dprime.evaluation.condition_words import Row, condition_in_words
 from dprime.io.result_tables import grouped
@@ -96,6 +96,9 @@ def _caption(observer: str, rows: list[Row], compared: list[Row]) -> str:
     if rows[0].get("recommended") == "True":
         caption += ", the one recommended for this task"
     caption += ". A higher d′ means that the signal is easier to detect. Its interval is 95%."
-    if any(float(row["level"]) > 0.9501 for row in compared):
-        caption += " The intervals of the changes are wider, so that they all hold together with 95% confidence."
+    if levels := [100 * float(row["level"]) for row in compared if float(row["level"]) > 0.9501]:
+        caption += (
+            f" Those of the changes are {span(levels, '.4g')}%, to allow for the number of comparisons and for any "
+            "early stop."
+        )
     return caption
