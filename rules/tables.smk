@@ -48,12 +48,12 @@ rule tabulate_study:
 
 
 rule merge_tables:
-    """The tables of all the studies in force. Only those with rows are written, and detection.csv always has some."""
+    """The tables of all the studies in force. Only those with rows are written."""
     input:
         PLAN.stamp("tables"),
         studies=PLAN.outputs([study.tables for study in PLAN.studies.values()]),
     output:
-        f"{RESULTS}/tables/detection.csv",
+        [f"{RESULTS}/tables/{table}.csv" for table in PLAN.known_tables()],
     log:
         f"{RESULTS}/logs/merge_tables.log",
     localrule: True

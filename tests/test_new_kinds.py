@@ -82,7 +82,7 @@ def run(degradation, observer):
         | {"tasks": {"mine": TASK | {"degradation": degradation}}}
     )
     rows = read_table(plan.folder(plan.studies["mine"].tables), "detection")
-    return [float(row["dprime"]) for row in rows], report_content(plan)["studies"][0]["design"]
+    return [float(row["dprime"]) for row in rows], " ".join(report_content(plan)["studies"][0]["design"])
 
 
 def test_a_new_kind_of_channel(register):

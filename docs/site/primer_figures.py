@@ -11,8 +11,8 @@ from dprime.core.figure_style import COLOURS, panels, show
 
 FOLDER = Path(__file__).parents[1] / "figures"
 CROP = 32
-TASK = dp.Task(dp.ClusteredLumpy(size=48, clusters=20), dp.Disc(diameter=3, contrast=7))
-SYSTEM = dp.ImagingSystem(blur_sd=0, sigma_p=0, sigma_g=5, hr_noise=False)
+TASK = dp.Task(dp.ClusteredLumpy(size=48, clusters=20), dp.Disc(diameter=3, contrast=5.5))
+SYSTEM = dp.ImagingSystem(sigma_g=5, hr_noise=False)
 ABSENT, PRESENT = COLOURS["lr"], COLOURS["srcnn"]
 
 
@@ -24,7 +24,7 @@ def median_filter(images):
 def psnr_misleads(versions, result):
     figure, (line,) = panels(1, 3, size=(2.7, 2.9))
     batches = {name: next(images.batches()) for name, images in versions.items()}
-    truth = batches["The object"].images
+    truth = batches["The clean image"].images
     dprimes = {row["images"]: row["dprime"] for row in result.detection}
     window = {"vmin": truth[1].min() - 6, "vmax": truth[1].max() + 6}
     for axes, (name, batch) in zip(line, batches.items(), strict=True):
@@ -78,10 +78,14 @@ def verdicts():
 if __name__ == "__main__":
     with torch.no_grad():
         truth, noisy = (dp.simulate(TASK, SYSTEM, resolution=each) for each in ("hr", "lr"))
-        sets = {"The object": truth, "The noisy image": noisy, "After a median filter": noisy.restored(median_filter)}
+        sets = {
+            "The clean image": truth,
+            "The noisy image": noisy,
+            "After a median filter": noisy.restored(median_filter),
+        }
         sets = {name: each.crop(CROP) for name, each in sets.items()}
         found = dp.evaluate(
-            {name: each for name, each in sets.items() if each is not sets["The object"]}, stop_early=False
+            {name: each for name, each in sets.items() if each is not sets["The clean image"]}, stop_early=False
         )
     print(found)
     figures = {

@@ -31,9 +31,9 @@ def tables(verdicts, variables=("signal_length",), **more):
 @pytest.mark.parametrize(
     ("verdict", "more", "expected"),
     [
-        ("better", {}, "mine helps detection. Detectability d′ changes by +20.0% (+18.0% to +22.0%)."),
-        ("worse", {}, "mine hurts detection. Detectability d′ changes by −20.0% (−22.0% to −18.0%)."),
-        ("equivalent", {}, "mine neither helps nor hurts detection. Detectability d′ changes by +1.0% (−1.0% to"),
+        ("better", {}, "mine helps detection. Detectability d′ changes by +20.0% (95% interval +18.0% to +22.0%)."),
+        ("worse", {}, "mine hurts detection. Detectability d′ changes by −20.0% (95% interval −22.0% to −18.0%)."),
+        ("equivalent", {}, "mine neither helps nor hurts detection. Detectability d′ changes by +1.0% (95% interval"),
         ("undecided", {"cases_needed_in_all": 9000, "cases_in_all": 400}, "About 9,000 test images would decide it"),
         ("undecided", {"learned": False}, "has not learned"),
         ("undecided", {"saturated": True}, "try a fainter one"),
@@ -43,6 +43,12 @@ def tables(verdicts, variables=("signal_length",), **more):
 def test_one_condition(verdict, more, expected):
     (paragraph,) = answer(*tables({(7,): verdict}, **more), 0.05)
     assert expected in paragraph and ("cannot tell" in paragraph) == (verdict == "undecided")
+
+
+def test_a_signal_that_nobody_can_detect_is_called_too_faint():
+    detection, comparisons, variables = tables({(7,): "equivalent"})
+    assert "stronger signal" not in answer(detection, comparisons, variables, 0.05)[0]
+    assert "stronger signal" in answer([row | {"dprime": "0.05"} for row in detection], comparisons, variables, 0.05)[0]
 
 
 def test_each_verdict_names_its_conditions():

@@ -40,10 +40,7 @@ def write_study(folder):
 def test_a_blur_gains_psnr_and_loses_the_small_signal(fresh):
     (fresh.folder / "dprime.yaml").write_text(yaml.safe_dump(write_study(fresh.folder), sort_keys=False))
     output = fresh("run", "--cores", "1", "--config", "preset=smoke")
-    assert re.search(
-        r"small: denoised against FBP, paired\.\s+.* CHO \(recommended\).*\s+NPW: AUC .* Worse",
-        output,
-    )
+    assert "Compared with FBP, denoised hurts detection in region small." in output
     fidelity, detection = fresh.table("fidelity").set_index("images"), fresh.table("detection")
     assert fidelity.loc["fbp", "mse"] == pytest.approx(900, rel=0.01) and fidelity.loc["denoised", "mse"] < 10
     aucs = detection.pivot(index=["region", "images"], columns="observer", values="auc")
@@ -54,9 +51,9 @@ def test_a_blur_gains_psnr_and_loses_the_small_signal(fresh):
     assert white["nps"].mean() == pytest.approx(900 * 0.5**2, rel=0.05) and set(white["per"]) == {"mm"}
     page = (fresh.folder / "results/smoke/report.html").read_text()
     assert (
-        page.count('src="data:image/png') == 3
+        page.count('src="data:image/png') == 4
         and "five-fold cross-validation" in page
-        and "SRGAN" not in page.partition("<details><summary>All")[0]
+        and "SRGAN" not in page.partition("<details><summary>Settings")[0]
     )
 
 

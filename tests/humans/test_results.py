@@ -195,7 +195,7 @@ def test_readers_reach_the_figures_and_the_report_of_an_installed_run(fresh, scr
     direct = json.loads(fresh("mrmc", "readings/smoke-signal_length-7-2afc", "--json").partition("\nNote")[0])
     assert means == pytest.approx([each["auc"] for each in direct["treatments"]]) and means[0] > means[1]
     page = Path("results/smoke/report.html").read_text()
-    assert page.count("<h3>Human readers") == page.count("_readers.pdf") == 2 and "Test panel, at 60 cm" in page
+    assert page.count("<h3>Human readers") == page.count('_readers.pdf"') == 2 and "Test panel, at 60 cm" in page
     assert "Nothing to be done" in fresh("run", "--cores", "2")
 
     answers = Path("readings/smoke-look/answers/001.jsonl").read_bytes()

@@ -16,8 +16,9 @@ SMOKE = ("--cores", "2", "--config", "preset=smoke")
 
 
 def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fresh):
-    output = fresh("run", "results/quick/figures/gabor_channels.pdf", "--profile", "profiles/workstation")
-    assert int(re.search(r"resources: mem_mb=\D*(\d+)", output)[1]) < psutil.virtual_memory().total / 1e6
+    fresh("run", "results/quick/figures/gabor_channels.pdf", "--profile", "profiles/workstation")
+    log = next(fresh.folder.glob(".snakemake/log/*")).read_text()
+    assert int(re.search(r"resources: mem_mb=\D*(\d+)", log)[1]) < psutil.virtual_memory().total / 1e6
     assert {path.parent.parent.name for path in fresh.folder.glob("results/quick/work/*/*/manifest.json")} == {
         "figures"
     }
@@ -95,7 +96,9 @@ def test_the_studies_past_the_papers_reach_the_report(fresh):
         [psnr["srcnn"] - psnr["lr"]] * 2
     )
     page = (fresh.folder / "results/smoke/report.html").read_text()
-    assert "AUC against the best LR observer found" in page and "figures/distribution_shift_worst_cases.pdf" in page
+    assert (
+        "Against the best observer found on LR images" in page and "figures/distribution_shift_worst_cases.pdf" in page
+    )
 
 
 def search_example(heading):

@@ -102,6 +102,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """How well model observers detect a signal in your images, and whether each version beats the first."""
+    from dprime.evaluation.answer import as_text, percent_level
     from dprime.evaluation.api import as_stack, evaluate
     from dprime.io.columns import Columns
 
@@ -148,14 +149,17 @@ def evaluate(
         kinds = dict.fromkeys("paired" if row["paired"] else "unpaired" for row in result.comparisons)
         for signal_used in result.signal.split("; ") if truth else [result.signal]:
             print(f"Signal: {signal_used}")
-        tests = f"; {' and '.join(kinds)} tests" if kinds else ""
+        tests = ""
+        if kinds:
+            tests = f"; {' and '.join(kinds)} tests, with {percent_level(as_text(result.comparisons))}% intervals"
         print(f"{class_sizes(result.detection)}; 95% intervals{tests}")
         keys = [key for key in ("images", "region", "dose", "observer") if key in result.detection[0]]
         print_results(result.detection, keys, result.comparisons)
         print_savings(result.doses)
-        print(f"\n{result.answer}")
     if methods:
-        print(result.methods, file=sys.stderr if as_json else sys.stdout)
+        print(f"\n{result.methods}", file=sys.stderr if as_json else sys.stdout)
+    if not as_json:
+        print(f"\n{result.answer}")
 
 
 def _version_keys(

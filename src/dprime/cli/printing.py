@@ -59,7 +59,7 @@ def print_results(areas: Rows, names: Sequence[str], comparisons: Rows) -> None:
             span(row, "dprime_low", "dprime_high", ".2f"),
         )
     keys = [*names[1:], "first", "second"]
-    second = Table(*keys, "difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
+    second = Table(*keys, "AUC difference", "interval", "z", "p", "the first is", box=box.SIMPLE_HEAD)
     for row in comparisons:
         numbers = f"{row['difference']:+.4f}", span(row, "low", "high", "+.4f"), f"{row['z']:.2f}", p_value(row["p"])
         second.add_row(*(_text(row[key]) for key in keys), *numbers, in_words(row))

@@ -106,6 +106,10 @@ class ImageSet(ABC):
         """Whether its images come through a user's model, which makes them dear."""
         return False
 
+    def mse(self) -> float | None:
+        """From the reference images, on a few test cases. It is None for a set that has no such reference."""
+        return None
+
     def describe(self) -> list[str]:
         """Sentences for a methods paragraph, on where the images come from."""
         return []

@@ -11,6 +11,7 @@ from dprime.io.result_tables import grouped
 
 EFFECTS = {"worse": "hurts detection", "better": "helps detection", "equivalent": "neither helps nor hurts detection"}
 BASELINES = {"lr": "the unrestored images (LR)", "images": "the images as given"}
+FAINT = 0.25  # under this d′, a verdict says little about a restorer
 CONTROLS = ("hr", "lr_wide")  # they are compared with the baseline too, but nobody has restored them
 
 
@@ -44,6 +45,12 @@ def span(values: Iterable[float], form: str) -> str:
     """The least and the greatest of some values."""
     ranked = sorted(values)
     return " to ".join(dict.fromkeys(signed(each, form) for each in (ranked[0], ranked[-1])))
+
+
+def percent_level(comparisons: list[Row]) -> str:
+    """The confidence of their intervals, in per cent, to as many digits as tell it from 100."""
+    levels = sorted({100 * float(row["level"]) for row in comparisons})
+    return " or ".join(dict.fromkeys(f"{level:.{3 if level < 99.5 else 4}g}" for level in levels))
 
 
 def leading_observer(detection: list[Row]) -> str:
@@ -80,14 +87,18 @@ def verdict_sentences(rows: list[Row], variables: Sequence[str], margin: float) 
     if "undecided" in by_verdict:
         question = f"whether {version} is better or worse than {baseline}" if not sentences else "either way"
         sentences.append(f"These cases cannot tell {question}{where('undecided')}.")
-    return " ".join([*sentences, *_size_of_change(rows, margin), *_what_would_decide(by_verdict.get("undecided", []))])
+    sentences += _size_of_change(rows, margin)
+    if all(row.get("psnr_change") for row in rows):
+        sentences.append(f"PSNR changes by {span((float(row['psnr_change']) for row in rows), '+z.1f')} dB.")
+    return " ".join([*sentences, *_what_would_decide(by_verdict.get("undecided", []))])
 
 
 def _size_of_change(rows: list[Row], margin: float) -> Iterator[str]:
     measured = [row for row in rows if math.isfinite(float(row["dprime_change_high"]))]
     if len(rows) == 1 and measured:
         within = f", which is within the margin of {100 * margin:g}%" if rows[0]["verdict"] == "equivalent" else ""
-        yield f"Detectability d′ changes by {with_interval(rows[0], 'dprime_change', '+z.1%')}{within}."
+        change = with_interval(rows[0], "dprime_change", "+z.1%").replace("(", f"({percent_level(rows)}% interval ")
+        yield f"Detectability d′ changes by {change}{within}."
     elif len(measured) == len(rows):
         changes = span((float(row["dprime_change"]) for row in rows), "+z.1%")
         yield f"Over the conditions, detectability d′ changes by {changes}."
@@ -122,4 +133,9 @@ def answer(detection: list[Row], comparisons: list[Row], variables: Sequence[str
     observer = leading_observer(detection)
     versions = judged_versions(comparisons, observer).values()
     paragraphs = [verdict_sentences(rows, variables, margin) for rows in versions]
-    return paragraphs or [detectability_sentence(detection, observer)]
+    if not paragraphs:
+        return [detectability_sentence(detection, observer)]
+    dprimes = [float(row["dprime"]) for row in detection if row["observer"] == observer and row["images"] != "hr"]
+    if max(dprimes, default=FAINT) < FAINT:
+        paragraphs[-1] += " The observer does little better than guessing on every version, so try a stronger signal."
+    return paragraphs

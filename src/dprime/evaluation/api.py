@@ -200,8 +200,12 @@ def open_images(absent: Any, present: Any, *, cases: Any = None, seed: int = 0) 
 
 def _image_sets(given: Any) -> dict[Any, ImageSet]:
     """None of them, if it has lesion-free images instead."""
+    if isinstance(given, list | tuple) and any(isinstance(each, ImageSet) for each in given):
+        raise DprimeError('Give the image sets by name, with the baseline first: {"noisy": noisy, "mine": mine}.')
     versions = dict(given) if isinstance(given, Mapping) else {"images": given}
     sets = {name: each for name, each in versions.items() if isinstance(each, ImageSet)}
+    if sets and (model := next((name for name, each in versions.items() if callable(each)), None)):
+        raise DprimeError(f"{model} is a model, not images. Give what it makes of them: images.restored(model).")
     if not versions or 0 < len(sets) < len(versions):
         raise DprimeError("Give image sets, as from simulate or open_images, or images, but not some of each.")
     return sets

@@ -1,5 +1,6 @@
 """Every observer on every simulated or stored image set, and each set against the first."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -67,7 +68,7 @@ def evaluate_sets(
     against = {version: version.reference(list(sets)) for version in sets}
     result, compared = Evaluation(margin=margin), sum(map(bool, against.values())) * len(observers)
     level = corrected_level(compared, len(may_stop) * len(observers) * len(LOOKS) * LOOK_ERROR)
-    curves = result.curves
+    curves, errors = result.curves, {version: images.mse() for version, images in sets.items() if compared}
     for name, observer in observers.items():
         found = over_trainings(
             [read[version][name].trainings for version in sets], averaged=not isinstance(observer, SearchObserver)
@@ -91,6 +92,8 @@ def evaluate_sets(
             if other:
                 row = _judged(ours, theirs, [curve, curves[other, name]], margin, level, learned)
                 flags = {"learned": all(learned), "recommended": name == recommended}
+                if (after := errors.get(version)) and (before := errors.get(other)):
+                    row["psnr_change"] = 10 * math.log10(before / after)
                 result.comparisons.append(
                     {"observer": name, "first": version.name, "second": other.name} | version.cells | row | flags
                 )
@@ -99,7 +102,7 @@ def evaluate_sets(
     for version, images in sets.items():
         if restorer := getattr(images, "restorer", None):
             model = "the authors' own model" if images.is_restored_by_user else f"dprime's {type(restorer).__name__}"
-            sentences.append(f"The version {version} was restored by {model}.")
+            sentences.append(f"The images called {version} were restored by {model}.")
         if images.notes:
             sentences += filter(None, [how_it_was_run(str(version), images.notes)])
     sentences.append(observers_sentence(observers))

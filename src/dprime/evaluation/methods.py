@@ -57,12 +57,18 @@ def analysis_sentences(
 ) -> Iterator[str]:
     """Of simulated images. `crossed` names the observers that were cross-validated."""
     counts = sorted({int(row["n_absent"]) + int(row["n_present"]) for row in detection})
-    text = f"Results are from {' or '.join(f'{count:,}' for count in counts)} test images, on which nothing was chosen."
+    text = f"Results are from {counts[-1]:,} test images"
+    if len(counts) > 1:
+        text += f", or {list_in_words((f'{count:,}' for count in counts[:-1]), word='or')} where a model stopped early"
+        text += " or an observer read only a part"
+    yield f"{text}. No setting was chosen on them."
     if twins:
-        text += " Each case was shown under both classes with the same background and noise, and counted as a cluster."
-    yield text
+        yield "Each background was shown with and without the signal, in the same noise. The pair counted as one case."
     if crossed:
-        yield f"The test cases also trained {list_in_words(map(name_of, crossed))}, by five-fold cross-validation."
+        yield (
+            f"Five-fold cross-validation on those cases fitted {list_in_words(map(name_of, crossed))}, so that no "
+            "case was scored by an observer that had been fitted to it."
+        )
     yield f"{AUC}."
     if has_linear:
         yield (
@@ -79,7 +85,7 @@ def how_it_was_run(model: str, notes: Sequence[str]) -> str:
     """From the notes on a model, such as its grey window. Advice to the user is no part of a methods paragraph."""
     sentences = (sentence for note in dict.fromkeys(notes) for sentence in re.split(r"(?<=\.) (?=[A-Z])", note))
     kept = [sentence for sentence in dict.fromkeys(sentences) if not sentence.startswith("If ")]
-    return f"The following holds for {model}. {' '.join(kept)}" if kept else ""
+    return f"The model {model} was run as follows. {' '.join(kept)}" if kept else ""
 
 
 def observers_sentence(*uses: Mapping[str, Component]) -> str:

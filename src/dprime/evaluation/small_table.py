@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dprime.core.words import name_of
-from dprime.evaluation.answer import CONTROLS, against_baseline, leading_observer, signed, span, with_interval
+from dprime.evaluation.answer import CONTROLS, against_baseline, leading_observer, percent_level, signed, with_interval
 from dprime.evaluation.ceiling import BOUND, MEASUREMENT
 from dprime.evaluation.condition_words import Row, condition_in_words
 from dprime.io.result_tables import grouped
@@ -95,10 +95,10 @@ def _caption(observer: str, rows: list[Row], compared: list[Row]) -> str:
     caption = f"Observer: {name_of(observer)}"
     if rows[0].get("recommended") == "True":
         caption += ", the one recommended for this task"
-    caption += ". A higher d′ means that the signal is easier to detect. Its interval is 95%."
-    if levels := [100 * float(row["level"]) for row in compared if float(row["level"]) > 0.9501]:
+    caption += ". A higher d′ means that the signal is easier to detect. In brackets are 95% confidence intervals."
+    if compared and (level := percent_level(compared)) != "95":
         caption += (
-            f" Those of the changes are {span(levels, '.4g')}%, to allow for the number of comparisons and for any "
-            "early stop."
+            f" Those of the changes are {level}%, which is stricter. That allows for making several comparisons, or "
+            "for looking at a result before all the images are in."
         )
     return caption

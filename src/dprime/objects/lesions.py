@@ -63,7 +63,9 @@ class Lesions(Signal):
                 f"The {name} was a {shape}, {lesion.diameter:g} {unit} {width}, whose reference amplitude {amplitude}."
             )
             if lesion.matched_pc:
-                sentences.append(f"Its amplitude was varied to find a proportion correct of {lesion.matched_pc:g}.")
+                sentences.append(
+                    f"The {name}'s amplitude was varied to find a proportion correct of {lesion.matched_pc:g}."
+                )
         return sentences
 
     def insert(self, backgrounds: Tensor, labels: Tensor, generator: Generator) -> Tensor:

@@ -52,6 +52,11 @@ class ResNetTraining(TrainingSettings):
     flips: bool = False
     """Show each image in its four flips."""
 
+    def describe(self) -> str:
+        extras = {"new noise in each epoch": self.redraw_noise, "each image in its four flips": self.flips}
+        used = " and ".join(words for words, is_used in extras.items() if is_used)
+        return f"{super().describe()}, with {used}" if used else super().describe()
+
 
 class ResNet(NetworkObserver):
     """`resnet`: a residual network that is trained to tell the classes apart. It suits a signal whose shape varies.
@@ -79,7 +84,7 @@ class ResNet(NetworkObserver):
     training: ResNetTraining = ResNetTraining()
 
     def describe(self) -> str:
-        depths = " or ".join(map(in_figures, self.blocks))
+        depths = " or ".join(map(in_figures, self.blocks)) if isinstance(self.blocks, list) else in_figures(self.blocks)
         start = ", whose output was added to a linear observer's" if self.start else ""
         return (
             f"a ResNet of {depths} residual blocks with {self.filters} filters, a first stride of {self.stride} and a "

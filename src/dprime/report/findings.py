@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dprime.core.words import list_in_words, name_of
-from dprime.evaluation.answer import answer, judged_versions, leading_observer, span, verdict_sentences
+from dprime.evaluation.answer import answer, judged_versions, leading_observer, verdict_sentences
 from dprime.evaluation.condition_words import Row
 from dprime.evaluation.small_table import SmallTable, verdict_table
-from dprime.io.result_tables import TABLES, grouped, read_table
+from dprime.io.result_tables import TABLES, read_table
 from dprime.report.ceiling_findings import ceiling_finding
 from dprime.report.dose_findings import dose_findings
 from dprime.report.restorer_findings import Finding, false_alarm_findings, note_findings, tradeoff_findings
@@ -36,13 +36,11 @@ def tables_by_study(folder: Path) -> dict[str, Tables]:
 
 
 def findings(tables: Tables, variables: Sequence[str], margin: float) -> Findings:
-    detection, comparisons = tables["detection"], tables["comparisons"]
+    detection, comparisons = tables["detection"], _with_psnr(tables, variables)
     observer = leading_observer(detection)
     versions = judged_versions(comparisons, observer)
     paragraphs = answer(detection, comparisons, variables, margin)
     table, further = verdict_table(detection, comparisons, variables), []
-    for place, rows in enumerate(versions.values()):
-        paragraphs[place] += _psnr_beside(rows, tables, variables)
 
     if tables["search"] and versions:
         further.append(("How well each observer searches", search_answer(tables["search"], variables)))
@@ -81,17 +79,20 @@ def overall_answer(studies: Mapping[str, Findings]) -> str:
     )
 
 
-def _psnr_beside(comparisons: list[Row], tables: Tables, variables: Sequence[str]) -> str:
-    """What the usual measure says of the same version."""
-    version, baseline = comparisons[0]["first"], comparisons[0]["second"]
-    by_images = grouped(tables["fidelity"], "images")
-    changes = [
-        float(after["psnr"]) - float(before["psnr"])
-        for after in by_images.get((version,), [])
-        for before in by_images.get((baseline,), [])
-        if all(before.get(name) in (None, "", after.get(name)) for name in variables)
-    ]
-    return f" PSNR changes by {span(changes, '+z.1f')} dB." if changes else ""
+def _with_psnr(tables: Tables, variables: Sequence[str]) -> list[Row]:
+    """The comparisons, with what the usual measure says of the same two versions."""
+
+    def psnr(images: str, comparison: Row) -> float | None:
+        for row in tables["fidelity"]:
+            if row["images"] == images and all(row.get(name) in (None, "", comparison.get(name)) for name in variables):
+                return float(row["psnr"])
+        return None
+
+    rows = []
+    for row in tables["comparisons"]:
+        after, before = psnr(row["first"], row), psnr(row["second"], row)
+        rows.append(row if after is None or before is None else row | {"psnr_change": str(after - before)})
+    return rows
 
 
 def _other_observers(tables: Tables, lead: str, variables: Sequence[str], margin: float) -> Iterator[Finding]:

@@ -170,7 +170,10 @@ class SRCNNRestorer(Restorer, Network):
             f"pixels wide in the first layer and {self.kernel} in the others, {self.training.describe()}"
         )
         if stage := self.detection:
-            text += f", and then on MSE − w d′² for {name_of(stage.observer)}, with w = {stage.weight:g}"
+            text += (
+                f", and then for up to {stage.steps:,} steps at a rate of {stage.learning_rate:g} on MSE − w d′², with "
+                f"the d′ of the observer {name_of(stage.observer)} and w = {stage.weight:g}"
+            )
         return text
 
     def receptive_field(self, system: System) -> int:
@@ -192,7 +195,8 @@ class SRGANRestorer(Restorer, Network):
     training: GANTraining = GANTraining()
 
     def describe(self) -> str:
-        return f"an SRGAN with {self.blocks} residual blocks of {self.filters} filters, {self.training.describe()}"
+        blocks = "block" if self.blocks == 1 else "blocks"
+        return f"an SRGAN with {self.blocks} residual {blocks} of {self.filters} filters, {self.training.describe()}"
 
     def receptive_field(self, system: System) -> int:
         return 9 + 2 * self.blocks

@@ -42,7 +42,10 @@ def for_simulation(model: Any, source: PairedImages, options: Mapping[str, Any],
         else:
             network = model if isinstance(model, RestorerNetwork) else _wired(model, wiring, train=train)
         if (scale := getattr(network, "scale", 1)) not in (1, source.system.grid):
-            raise DprimeError(f"'scale' cannot be {scale}: the lr images are {source.system.grid} times smaller.")
+            raise DprimeError(
+                f"The model's 'scale' is {scale}, so it needs images that are {scale} times smaller. Give the "
+                f"imaging system downsampling={scale}, in place of {source.system.grid}."
+            )
         network = network.for_system(source.system)
         return _noted(network, prepare(network, source, training))
 
@@ -74,6 +77,8 @@ def for_stored(model: Any, sample: Tensor, wiring: Mapping[str, Any]) -> tuple[C
 def _wired(model: Any, wiring: Mapping[str, Any], *, train: bool) -> RestorerNetwork:
     if not callable(model):
         raise DprimeError(f"A model must be a torch.nn.Module or a function of images, not {type(model).__name__}.")
+    if isinstance(model, type):
+        raise DprimeError(f"{model.__name__} is a class. Give an instance of it, with its weights loaded.")
     called = Model(model)
     if isinstance(model, nn.Module) and not train:  # as a function, it is neither moved nor changed
         del called.function

@@ -18,8 +18,8 @@ class AdversarialStage(Section):
     """Most steps of the second stage, which follows training on MSE alone."""
     learning_rate: Positive = 0.0001
     """Of both networks in that stage."""
-    weight: NonNegative = 0.001
-    """The generator's loss is MSE + weight * adversarial loss."""
+    weight: NonNegative = 1
+    """The generator's loss is MSE + weight * adversarial loss, with the MSE in raw grey levels."""
     filters: Filters = 16
     """Filters in the discriminator's first layer."""
 

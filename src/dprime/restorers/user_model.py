@@ -76,7 +76,8 @@ class Model(nn.Module):
                 elif device.type != "cpu":
                     device, size = CPU, largest
                 else:
-                    raise DprimeError(f"It fails on images of {tuple(images.shape)}: {first_cause}") from error
+                    hint = " If it takes colour images, set 'channels' to 3." if "3 channels" in first_cause else ""
+                    raise DprimeError(f"It fails on images of {tuple(images.shape)}: {first_cause}{hint}") from error
             gc.collect()  # the failed call's tensors
 
         if size < largest:

@@ -67,6 +67,10 @@ class Wiring(Declared):
             raise ValueError(f"a model that takes the {self.takes} gets it as it is, so leave out {', '.join(given)}")
         if self.window and not self.range:
             raise ValueError("a window needs the range that it maps to")
+        if self.range and self.noise_sd and self.noise_sd >= self.range[1] - self.range[0]:
+            raise ValueError(
+                f"noise_sd is in the units of its range, so {self.noise_sd:g} may be meant as {self.noise_sd:g}/255"
+            )
         if self.window and self.noise_sd:
             raise ValueError("noise_sd sets the window, so give only one of the two")
         if self.tile and 2 * (self.overlap or 0) >= self.tile:

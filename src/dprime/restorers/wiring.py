@@ -41,6 +41,7 @@ class WiredModel(RestorerNetwork):
         self.model, self.scale, self.channels, self.layout = model, wiring.scale, wiring.channels, wiring.layout
         self.takes = "native" if wiring.scale > 1 else "lr"
         self.range, self.finds_window = wiring.range or (0, 1), bool(wiring.range and not wiring.window)
+        self.has_range = wiring.range is not None
         self.noise_sd, self.allow, self.overlap = wiring.noise_sd, wiring.allow, wiring.overlap
         self.local_mean = 0  # the SD, in its input's pixels, of a local mean that goes round the model; 0 for none
         self.register_buffer("window", torch.tensor(wiring.window or (0, 1), dtype=torch.float32))
@@ -111,13 +112,18 @@ class WiredModel(RestorerNetwork):
     def _what_it_is_given(self, given: Tensor) -> Iterator[str]:
         (low, high), (bottom, top) = self.window.tolist(), self.range
         if [low, high] != [bottom, top]:
-            yield f"It is given grey levels {low:.6g} to {high:.6g} as {bottom:g} to {top:g}."
+            yield f"It is given grey levels {low:.6g} to {high:.6g}, scaled linearly to run from {bottom:g} to {top:g}."
+        elif not self.has_range and (given.min() < -2 or given.max() > 2):
+            yield (
+                f"It is given the images' own values, from about {given.min():.3g} to {given.max():.3g}. If it was "
+                "trained on others, such as 0 to 1, this result is not valid until you state those as its 'range'."
+            )
         if self.input_noise is None:
             return
         noise = self.input_noise * (top - bottom) / (high - low)
         in_bytes = f" ({255 * noise:.3g}/255)" if (bottom, top) == (0, 1) and [low, high] != [0, 1] else ""
         advice = "" if self.noise_sd else " If it was trained for one level of noise, state that as 'noise_sd'."
-        yield f"In its own units, the noise in its input has an SD of {noise:.3g}{in_bytes}.{advice}"
+        yield f"As it sees the images, their noise has an SD of {noise:.3g}{in_bytes}.{advice}"
         if self.local_mean:
             yield (
                 f"At that scale the background would leave its range, so a local mean of SD {self.local_mean} pixels "
@@ -173,7 +179,11 @@ class WiredModel(RestorerNetwork):
             raise DprimeError(
                 f"Its scale is set to {self.scale}, but from {tuple(images.shape[1:])} pixels it gives "
                 f"{tuple(restored.shape[1:])}: "
-                + (f"a scale of {factor:g}." if factor.is_integer() else "wrap it so that it neither crops nor pads.")
+                + (
+                    f"a scale of {factor:g}. Set 'scale' to that."
+                    if factor.is_integer()
+                    else "wrap it so that it neither crops nor pads."
+                )
             )
         return restored
 

@@ -19,6 +19,7 @@ from dprime.simulation.simulator import Simulator
 from dprime.simulation.stored import StoredImages, batch_of
 
 Source = TypeVar("Source", bound=Any)
+MSE_CASES = 50
 
 
 @dataclass(eq=False, repr=False)
@@ -128,6 +129,16 @@ class SimulatedImages(Simulated[Simulator]):
             draw=draw,
             count=count,
         )
+
+    def mse(self) -> float | None:
+        if self.resolution == "hr":
+            return None
+        count = min(MSE_CASES, self.layout("test")[0][1])
+        alone = replace(self, has_twin_cases=False, store=None)
+        ours, reference = (
+            each.batch("test", 0, count) for each in (alone, replace(alone, resolution="hr", restorer=None))
+        )
+        return float((ours.images - reference.images).square().mean())
 
     def crop(self, size: int) -> Self:
         if not 2 <= size <= self.size:

@@ -76,7 +76,7 @@ def contrast(first: Roc, second: Roc, level: float = 0.95, *, paired: bool = Tru
     They are one contrast, so where only one of the intervals would reach zero, the other is extended to it.
     """
     found = compare(first, second, paired=paired, level=level)
-    if not (first.variance and second.variance):  # an AUC of 1 puts no bound on d'
+    if not _bounds_dprime(first, second):
         return found, Change(first.dprime / second.dprime - 1 if second.dprime > 0 else math.nan, -math.inf, math.inf)
     factor = student_factor(_difference_df(first, second, paired), level) ** 2
     a, b, both = (factor * each for each in _dprime_covariance(first, second, paired))
@@ -127,7 +127,7 @@ def growth_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True
         toward_zero = found.difference - found.low if found.difference > 0 else found.high - found.difference
         variance = _difference_variance(first, second, paired)
         factors.append(factor(found.difference, POWER, variance, (toward_zero / z) ** 2))
-    if first.variance and second.variance and second.dprime > 0:
+    if _bounds_dprime(first, second) and second.dprime > 0:
         ratio, (a, b, both) = first.dprime / second.dprime, _dprime_covariance(first, second, paired)
         variances = ((a - 2 * ratio * each + ratio**2 * b) / second.dprime**2 for each in (both / _trust(first), both))
         if (room := margin - abs(ratio - 1)) > 0:  # either end of the interval can cross the margin
@@ -139,6 +139,17 @@ def growth_needed(first: Roc, second: Roc, margin: float, *, paired: bool = True
         return None
     growth = (1 - stays) / (1 / fall - stays)
     return growth if growth * len(first.cases.absent) <= MOST_CASES else None
+
+
+def _bounds_dprime(first: Roc, second: Roc) -> bool:
+    """An AUC of 1 puts no bound on d'. Nor do two that are so near 1 that neither has a whole case out of order."""
+    misordered = []
+    for each in (first, second):
+        absent, present, errors = len(each.cases.absent), len(each.cases.present), min(each.auc, 1 - each.auc)
+        if not each.variance or errors * absent * present < 0.25:  # under one tied pair, but for rounding
+            return False
+        misordered.append(errors * (absent + present))
+    return max(misordered) >= 1
 
 
 def _dprime_covariance(first: Roc, second: Roc, paired: bool) -> tuple[float, float, float]:

@@ -33,16 +33,16 @@ class ImagingSystem(System):
     """
 
     kind: Literal["blur"] = "blur"
-    blur_sd: NonNegative = Field(le=64)
+    blur_sd: NonNegative = Field(default=0, le=64)
     """SD of the Gaussian blur of lr images, in pixels."""
     downsampling: Whole = Field(default=1, ge=1, le=16)
     """lr images are sampled down by this factor, and interpolated back up."""
     resampling: Literal["average", "bicubic"] = "average"
     """How they are sampled down. `bicubic` is MATLAB's imresize, on which most published networks were trained."""
-    sigma_p: NonNegative
+    sigma_p: NonNegative = 0
     """The noise variance of a pixel f is sigma_p^2 f + sigma_g^2."""
     sigma_g: NonNegative
-    """See `sigma_p`."""
+    """The SD of the noise that is the same in every pixel, in grey levels."""
     noise_gain: Positive = 1
     """The SD of lr images' noise over that of hr images': 2 for a quarter of the dose."""
     hr_noise: bool = True

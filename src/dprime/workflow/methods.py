@@ -8,6 +8,7 @@ from dprime.core.words import in_figures, list_in_words
 from dprime.evaluation.doses import DOSE_METHODS
 from dprime.evaluation.methods import named_phrases, observers_sentence
 from dprime.objects.field_background import as_fields
+from dprime.objects.lesions import Lesions
 from dprime.observers.networks import NetworkObserver
 from dprime.report.variables import VARIABLES
 from dprime.workflow.adjustments import adjusted
@@ -15,6 +16,14 @@ from dprime.workflow.chain import Chain
 from dprime.workflow.conditions import Condition, linear_observer, study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.search_chain import SearchChain
+
+VARIABLE_NAMES = {
+    "layers": "the number of layers",
+    "blocks": "the number of residual blocks",
+    "training_images": "the number of training images",
+    "insert": "the insert's diameter",
+    "trained_on": "whether observers were trained on the version that they read or on HR images",
+}
 
 
 class Varied(float):
@@ -55,7 +64,10 @@ def design_paragraphs(chain: Chain, caveats: Sequence[str]) -> list[str]:
 def _images(chain: Chain) -> Iterator[str]:
     config, task = chain.condition.config, chain.condition.task_settings
     design = config.designs[chain.condition.study]
-    yield from chain.simulation.describe()
+    sentences = chain.simulation.describe()
+    if chain.condition.is_search and len(design.vary.get("signal", ())) > 1:  # the chain has only the first lesion
+        sentences[2:2] = Lesions(lesions=dict(task.lesions)).describe_details()
+    yield from dict.fromkeys(sentences)
     if design.images != ["hr"] or task.degradation.reference_noise_variance != 0:
         yield task.degradation.for_task(chain.task).describe()
     varied = [f"{_variable(name)} ({in_figures(values)})" for name, values in design.vary.items() if len(values) > 1]
@@ -67,7 +79,7 @@ def _images(chain: Chain) -> Iterator[str]:
 
 
 def _variable(name: str) -> str:
-    return f"the setting {name}" if "." in name else f"the {name.replace('_', ' ')}"
+    return f"the setting {name}" if "." in name else VARIABLE_NAMES.get(name, f"the {name.replace('_', ' ')}")
 
 
 def _restorers(chain: Chain) -> Iterator[str]:

@@ -8,11 +8,11 @@ from typing import Any
 from dprime.core.digest import digest
 from dprime.core.messages import not_among
 from dprime.errors import DprimeError
-from dprime.io.result_tables import TABLES
+from dprime.io.result_tables import TABLES, read_table
 from dprime.workflow.conditions import study_settings
 from dprime.workflow.config.schema import Config
 from dprime.workflow.device import last_device, local_device, with_device
-from dprime.workflow.layout import step_folder, step_outputs
+from dprime.workflow.layout import is_written, step_folder, step_outputs
 from dprime.workflow.readings import with_read_conditions, with_readers
 from dprime.workflow.runtime import Job
 from dprime.workflow.steps import Drawing, Step
@@ -85,6 +85,13 @@ class Plan:
     def names(self, part: str = "figures") -> list[str]:
         """The names of the steps behind its `tables`, or behind its `figures`, which is all of them."""
         return [name for name, step in self.steps.items() if part == "figures" or step.stage != "figures"]
+
+    def known_tables(self) -> list[str]:
+        """The tables that have rows. Until the studies are tabulated, that is certain of one alone."""
+        folders = [self.folder(study.tables) for study in self.studies.values()]
+        if not all(map(is_written, folders)):
+            return ["detection"]
+        return [name for name in TABLES if name == "detection" or any(read_table(each, name) for each in folders)]
 
     def shown(self, part: str) -> dict[str, str]:
         """The `tables` or `figures` that users see, each with what it is made from."""
