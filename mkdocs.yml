@@ -12,6 +12,8 @@ theme:
   font: false # the system's own, so that the site asks nothing of the network
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
 
+extra_css: [style.css]
+
 markdown_extensions:
   - toc: {permalink: true, toc_depth: 3}
   - pymdownx.highlight
