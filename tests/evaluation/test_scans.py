@@ -118,6 +118,14 @@ def test_a_mask_decides_where_and_images_without_room_are_left_out(lesion_free):
     assert len(set(result.scores["images"]["case"])) == 50 and "20 of the 120" in " ".join(result.notes)
 
 
+def test_a_table_of_lesion_free_cases_may_have_a_title(lesion_free, tmp_path):
+    rows = "".join(f"P{number // 2},24,{12 + number % 9}\n" for number in range(120))
+    (table := tmp_path / "cases.csv").write_text(f"Liver study\n\npatient,row,column\n{rows}")
+    result = dp.evaluate(lesion_free, disc=4, contrast=0.5, size=12, cases=table, observers="npw")
+    assert len(set(result.scores["images"]["case"])) == 60
+    assert set(result.surveyed["images"][0].centres[:, 1]) == set(range(12, 21))
+
+
 def test_the_signal_goes_through_the_model(lesion_free):
     def erasing(images):
         return images.clamp(None, 100.1) + 0.1 * torch.sin(1000 * images)  # it cuts off whatever is bright

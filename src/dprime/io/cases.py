@@ -27,7 +27,7 @@ def read_cases(
     path: Path, told: Columns | None = None, *, with_places: bool = True, lesion_free: bool = False
 ) -> CaseTable:
     """`lesion_free` images need no label, and each stands in both classes."""
-    with opened_table(path, [] if lesion_free else ["label"], told) as table:
+    with opened_table(path, ["patient", "case", "row"] if lesion_free else ["label"], told) as table:
         row, column = (table.find(role) if with_places else None for role in ("row", "column"))
         patient, case = table.find("patient"), table.find("case")
         if lesion_free:
