@@ -1,4 +1,4 @@
-# Every figure at the paper's test sizes, on one large GPU: shorter training, and fewer networks in the sweeps.
+# Every point of every figure, at the papers' test sizes, on one large GPU. Training is shorter than in the papers.
 # Counts of images are of both classes together.
 
 trainings: {observers: 2, restorers: 2}
@@ -45,8 +45,8 @@ restorers:
     training:
       <<: *restorer_training
       images: 20000
-      steps: 600
-      adversarial: {steps: 300, learning_rate: 0.0001, filters: 16}
+      steps: 800
+      adversarial: {steps: 600, learning_rate: 0.001, filters: 16}
   unet:
     levels: 3
     filters: 32
@@ -57,18 +57,18 @@ linear_training: {images: 100000, mean_difference: twins, twins: 5000, validatio
 observers:
   rho: {largest_lambda: 1.0e-2}
   resnet:
-    blocks: [2, 4]
+    blocks: [2]
     stride: 2
     filters: 32
     training:
       images: 100000
       validation_images: 8000
-      batch: 250
-      steps: 120
-      learning_rate: 0.001
+      batch: 125
+      steps: 600
+      learning_rate: 0.003
       cosine_decay: true
-      validate_every: 60
-      patience: 3
+      validate_every: 100
+      patience: 6
 
 search_observers:
   convnet:
@@ -104,10 +104,11 @@ designs:
     observers: [rho, cho, resnet]
     vary: {signal_length: [5, 6, 7, 8, 9]}
   network_depth:
-    vary: {layers: [2, 3, 4, 6, 8]}
+    vary: {layers: [2, 3, 4, 5, 6, 7, 8]}
   observer_capacity:
     images: [hr, lr, srcnn]
-    vary: {blocks: [2, 4, 8], training_images: [5000, 50000]}
+    vary: {blocks: [2, 4, 6, 8], training_images: [5000, 10000, 20000, 50000, 100000]}
+    cross_at: {blocks: 2, training_images: 50000}
     settings:
       restorers:
         srcnn:
@@ -136,4 +137,4 @@ designs:
   search_breast:
     observers: [cho, convnet, mask_rcnn]
 
-jobs: {threads: 2, memory_mb: 8000, minutes: 30, per_gpu: 4, shard_images: 10000, stored_training_backgrounds: 0}
+jobs: {threads: 1, memory_mb: 8000, minutes: 30, per_gpu: 16, shard_images: 10000, stored_training_backgrounds: 100000}

@@ -49,6 +49,7 @@ class ResNetObserver(nn.Module):
     """
 
     takes_planes = True  # its input has no axis of channels
+    is_replayable = True
     template: Tensor
     midpoint: Tensor
 
