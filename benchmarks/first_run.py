@@ -9,10 +9,11 @@ import argparse
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from runs import AVX2, DPRIME
+from runs import AVX2
 
 ROOT = Path(__file__).resolve().parents[1]
 FIRST_RELEASE = "a18a003"
@@ -20,10 +21,14 @@ FIRST_RELEASE = "a18a003"
 
 def start(checkout, folder, avx2):
     folder.mkdir(parents=True)
-    environment = os.environ | {"PYTHONPATH": str(checkout / "src")} | (AVX2 if avx2 else {})
-    settings = ["--config", "device=cpu", f"mixed_precision={not avx2}"]
+    environment = (
+        os.environ | {"PYTHONPATH": str(checkout / "src"), "CUDA_VISIBLE_DEVICES": ""} | (AVX2 if avx2 else {})
+    )
+    settings = ["--config", f"mixed_precision={not avx2}"]
+    entry = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["scripts"]["dprime"]
+    program = [sys.executable, "-c", f"import pkgutil; pkgutil.resolve_name({entry!r})()"]
     with (folder / "run.log").open("w") as log:
-        command = [*DPRIME, "run", "--cores", "1", *settings]
+        command = [*program, "run", "--cores", "1", *settings]
         return subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
 
 
