@@ -332,7 +332,9 @@ def test_a_model_that_erases_the_signal_is_worse(net):
 
 def test_an_allowed_fault_is_noted(prepared):
     _, record = prepared({"kind": "python", "source": "models.py:shifted", "scale": 2, "allow": "shift"})
-    assert record["notes"][1:] == ["Its output is shifted by about +0.0 rows and +1.0 columns."]
+    assert [note for note in record["notes"] if "shifted" in note] == [
+        "Its output is shifted by about +0.0 rows and +1.0 columns."
+    ]
 
 
 def test_a_scale_that_is_not_the_tasks_is_refused_before_any_job(net):

@@ -25,6 +25,12 @@ def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fre
     assert (fresh.folder / "results/quick/figures/gabor_channels.png").exists()
 
 
+def test_the_scheduler_wakes_only_when_a_job_ends(fresh):
+    figures = [f"results/quick/figures/{name}.pdf" for name in ("gabor_channels", "search_noise_stimuli")]
+    output = fresh("run", *figures, "--cores", "1", "--verbose")
+    assert 0 < output.count("Ready jobs:") <= output.count("Finished jobid")
+
+
 def test_a_cluster_computes_on_gpus_unless_it_is_told_not_to(fresh):
     def stores(*options):
         output = fresh("run", "--dry-run", *options, environment={"CUDA_VISIBLE_DEVICES": ""})
