@@ -53,6 +53,8 @@ def _plot(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str], *
     if y == "auc" and len(ideal := ceilings(rows, y, x)):
         axes.plot(place(ideal.index.to_numpy(float)), ideal, **CEILING)
     axes.set_xticks(place(ticks), [f"{tick:,.0f}" for tick in ticks])
+    if len(ticks) == 1:  # or the nudges would fill the axis
+        axes.set_xlim(place(ticks)[0] - 0.2, place(ticks)[0] + 0.2)
     axes.set(xlabel=name_of(x), ylabel=name_of(y))
     axes.grid(axis="y", color="0.92")
     axes.ticklabel_format(axis="y", useOffset=False)
