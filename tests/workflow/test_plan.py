@@ -197,14 +197,16 @@ def test_the_conda_environment_lists_all_that_jobs_import():
         "PIL": "pillow",
         "bs4": "beautifulsoup4",
         "pydantic_core": "pydantic",
-        "torch": "pytorch",
         "yaml": "pyyaml",
     }
     needed = {
-        names.get(name, name).lower() for name in {*map("".join, imported)} - {*sys.stdlib_module_names, "dprime"}
+        names.get(name, name).lower().replace("_", "-")
+        for name in {*map("".join, imported)} - {*sys.stdlib_module_names, "dprime"}
     }
-    listed = {re.split("=|-base", line)[0] for line in read_yaml(PIPELINE / "envs/dprime.yaml")["dependencies"]}
-    assert {"pytorch", "zarr", "filelock"} <= needed <= listed
+    pinned = read_yaml(PIPELINE / "envs/dprime.yaml")["dependencies"][-1]["pip"]
+    assert {*pinned} <= {*(PIPELINE / "envs/requirements.txt").read_text().splitlines()}
+    listed = {line.partition("==")[0] for line in pinned}
+    assert {"torch", "zarr", "filelock"} <= needed <= listed
 
 
 def test_full_has_every_point_of_the_first_papers_figures():

@@ -276,6 +276,6 @@ def test_jobs_run_in_the_conda_environment(original, fresh):
     if not shutil.which("conda"):
         pytest.skip("--sdm conda needs conda")
     configure(fresh, designs=NETWORKS["designs"])(*RUN, "--sdm", "conda")
-    assert "3.12" in re.search(r"python\D*([\d.]+)", (fresh.folder / "results/smoke/report.html").read_text())[1]
+    assert "Activating conda environment" in "".join(log.read_text() for log in fresh.folder.glob(".snakemake/log/*"))
     ours, theirs = (each.table("detection").query("observer == 'cho' and images == 'lr'") for each in (original, fresh))
     assert theirs["auc"].item() == pytest.approx(ours["auc"].item(), abs=0.01)

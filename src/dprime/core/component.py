@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import is_dataclass
 from functools import cached_property
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator
 from pydantic_core import PydanticCustomError, core_schema
@@ -71,10 +71,7 @@ class UserCode(Component):
         return code_hashes(self.source_name)
 
 
-Kind = TypeVar("Kind", bound=Component)
-
-
-class Kinds(Generic[Kind]):
+class Kinds[Kind: Component]:
     """The classes that one place in the settings may hold, by their `kind`. Annotate that place's type with it."""
 
     def __init__(self, *classes: type[Kind], default: str | None = None) -> None:

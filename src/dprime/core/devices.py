@@ -11,8 +11,6 @@ from typing import Any
 
 import torch
 
-from dprime.core.image_set import Item, Result
-
 _CORES = ContextVar("cores", default=1)  # that `ahead` has on a CPU
 _BACKENDS: Any = torch.backends
 _PRECISIONS = (_BACKENDS.cuda.matmul, _BACKENDS.cudnn.conv, _BACKENDS.mkldnn.matmul, _BACKENDS.mkldnn.conv)
@@ -102,7 +100,9 @@ def a_core_to_an_item() -> Iterator[None]:
         _CORES.reset(token)
 
 
-def ahead(function: Callable[[Item], Result], items: Iterable[Item], device: torch.device) -> Iterator[Result]:
+def ahead[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], device: torch.device
+) -> Iterator[Result]:
     """`map`, in order. For a GPU, threads work a few items ahead, so that it does not wait on the host."""
     workers = min(8, _CORES.get() if device.type == "cpu" else int(os.environ.get("OMP_NUM_THREADS", 4)))
     if device.type == "cpu" and workers == 1:
@@ -118,7 +118,7 @@ def ahead(function: Callable[[Item], Result], items: Iterable[Item], device: tor
             yield pending.popleft().result()
 
 
-def across_cores(function: Callable[[Item], None], items: Sequence[Item], device: torch.device) -> None:
+def across_cores[Item](function: Callable[[Item], None], items: Sequence[Item], device: torch.device) -> None:
     """Call `function` on each item, a core to an item. Many small operations scale poorly within torch."""
     if device.type != "cpu" or min(torch.get_num_threads(), len(items)) < 2:
         for item in items:

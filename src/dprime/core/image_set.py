@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dprime.core.chunks import CHUNK, Split, chunks
 
@@ -12,9 +12,6 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from dprime.core.arrays import Numbers
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class ImageBatch(NamedTuple):
@@ -97,7 +94,7 @@ class ImageSet(ABC):
         """
         return iter(())
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Call a function that reads these images on each item, in order. Some sets do so in several threads."""
         return map(function, items)
 

@@ -3,9 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
 logger = logging.getLogger("dprime.progress")
 
 
@@ -23,7 +21,7 @@ def size(count: float) -> str:
     return f"{count / scale:,.{int(unit != 'MB')}f} {unit}"
 
 
-def track(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
     """Yield `items`, and report after 10 s, then less and less often."""
     start = time.monotonic()
     due = 10.0

@@ -1,7 +1,7 @@
 """d′ against the dose or the acceleration, with PSNR and SSIM beside it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from dprime.core.figure_style import CEILING, add_legend, ceilings, line_style, mark_unlearned, panels, version_label
 from dprime.core.words import name_of
 
-Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
+type Rows = Sequence[Mapping[str, Any]] | pd.DataFrame
 MOST_COLUMNS = 12
 UNBOUNDED = "AUC of 1: d′ has no upper bound"
 

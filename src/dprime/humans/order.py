@@ -3,11 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from dprime.humans.study import Case, ReaderStudy
-
-Item = TypeVar("Item")
 
 
 class Showing(NamedTuple):
@@ -16,7 +14,7 @@ class Showing(NamedTuple):
     cases: list[int]  # from left to right
 
 
-def shuffled(items: Iterable[Item], *seed: object) -> list[Item]:
+def shuffled[Item](items: Iterable[Item], *seed: object) -> list[Item]:
     """By hashes, so that no library's release can change it."""
     keyed = ((hashlib.sha256(repr((seed, place)).encode()).digest(), item) for place, item in enumerate(items))
     return [item for _, item in sorted(keyed, key=lambda pair: pair[0])]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -11,19 +11,18 @@ from torch import Tensor
 from dprime.core.chunks import CHUNK, Split, chunks
 from dprime.core.devices import ahead
 from dprime.core.geometry import central
-from dprime.core.image_set import ImageBatch, ImageSet, Item, Result
+from dprime.core.image_set import ImageBatch, ImageSet
 from dprime.core.system import Resolution
 from dprime.errors import DprimeError
 from dprime.restorers.network import RestorerNetwork
 from dprime.simulation.simulator import Simulator
 from dprime.simulation.stored import StoredImages, batch_of
 
-Source = TypeVar("Source", bound=Any)
 MSE_CASES = 50
 
 
 @dataclass(eq=False, repr=False)
-class Simulated(ImageSet, Generic[Source]):
+class Simulated[Source: Any](ImageSet):
     """What the images of a known place and those of a search share."""
 
     simulator: Source
@@ -55,7 +54,7 @@ class Simulated(ImageSet, Generic[Source]):
             raise DprimeError("Only lr images are restored, and once. To chain two models, make one function of them.")
         return replace(self, restorer=for_simulation(model, self.simulator.for_restorers(), wiring, train=False))
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         is_thread_safe = self.restorer is None or self.restorer.is_thread_safe
         return ahead(function, items, self.device) if is_thread_safe else map(function, items)
 

@@ -1,16 +1,14 @@
 """The Hotelling observer's weights on a few channels, for NumPy's arrays and torch's tensors alike."""
 
 import sys
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Array = TypeVar("Array", bound=Any)
 
 RIDGE = 1e-13  # as a share of each channel's variance: far under any that is real
 
 
-def hotelling_weights(covariance: Array, differences: Array) -> Array:
+def hotelling_weights[Array: Any](covariance: Array, differences: Array) -> Array:
     """K^-1 d for each column d of `differences`, over any leading axes. Of tensors, it has a gradient.
 
     The ridge keeps a channel that never varies, or that repeats another, from leaving K without an inverse.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import nn
@@ -10,10 +10,8 @@ from torch import nn
 from dprime.io.records import write_record
 from dprime.training.loop import Training
 
-Network = TypeVar("Network", bound=nn.Module)
 
-
-def on_device(network: Network, device: torch.device) -> Network:
+def on_device[Network: nn.Module](network: Network, device: torch.device) -> Network:
     layout = torch.channels_last if getattr(network, "channels_last", True) else torch.preserve_format
     return network.to(device, memory_format=layout)  # type: ignore[call-overload]
 

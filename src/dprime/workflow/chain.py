@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from dprime.core.chunks import CHUNK, Split
 from dprime.core.component import Component
@@ -18,8 +18,6 @@ from dprime.workflow.conditions import Condition
 from dprime.workflow.exchange import exchange_key, parts
 from dprime.workflow.steps import Step
 
-Kind = TypeVar("Kind", bound=Component)
-
 
 def describe(name: str, variables: dict[str, Any], repeat: int = 0) -> str:
     values = [f"{key} {value}" for key, value in variables.items()]
@@ -28,7 +26,7 @@ def describe(name: str, variables: dict[str, Any], repeat: int = 0) -> str:
     return f"{name} ({', '.join(values)})" if values else name
 
 
-def _as_part(network: Kind, part: int) -> Kind:
+def _as_part[Kind: Component](network: Kind, part: int) -> Kind:
     """Another training of it, from other starting weights and on other images."""
     training: Any = getattr(network, "training", None)
     return network.replace(training=training.replace(part=part)) if part else network
@@ -259,7 +257,7 @@ class Chain:
             changes[field] = {key: value for key, value in getattr(self.condition, field).items() if key not in names}
         return replace(self, condition=replace(self.condition, **changes))
 
-    def _with_precision(self, component: Kind) -> Kind:
+    def _with_precision[Kind: Component](self, component: Kind) -> Kind:
         if isinstance(component, Network) and component.mixed_precision is None:
             return component.replace(mixed_precision=self.condition.config.mixed_precision)
         return component

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from dprime.report.tables.results import Outcome, Results, Version
 from dprime.statistics.comparison import dprime_change, fieller
 from dprime.statistics.spread import Spread
 
-Measured = TypeVar("Measured", Outcome, Version)
 
-
-def label(quantity: str, first: Measured, second: Measured) -> str:
+def label[Measured: (Outcome, Version)](quantity: str, first: Measured, second: Measured) -> str:
     """Such as "rho d′, srcnn against lr (signal length 7)": what differs, then what the two share."""
 
     def words(each: Measured) -> list[str]:
@@ -51,7 +48,7 @@ def between_restorers(first: Outcome, second: Outcome) -> Spread:
     return ours.plus(theirs.times((first.roc.dprime / base) ** 2)).times(1 / base**2)
 
 
-def _of_log_ratio(quantity: str, first: Measured, second: Measured) -> Spread:
+def _of_log_ratio[Measured: (Outcome, Version)](quantity: str, first: Measured, second: Measured) -> Spread:
     """Between the trainings of the restorers."""
     ours, theirs = (each.restorer_spreads.get(quantity, Spread()) for each in (first, second))
     return ours.plus(theirs)
@@ -88,7 +85,7 @@ def in_decay(first: Outcome, second: Outcome, expected: Expectation) -> Contrast
     )
 
 
-def restored(measured: Iterable[Measured]) -> list[Measured]:
+def restored[Measured: (Outcome, Version)](measured: Iterable[Measured]) -> list[Measured]:
     return [each for each in measured if each.images not in ("hr", "lr")]
 
 
@@ -104,7 +101,9 @@ def against_lr(
             yield contrast(outcome, lr, expected)
 
 
-def series(measured: Sequence[Measured], variable: str, *, ignoring: str = "") -> list[list[Measured]]:
+def series[Measured: (Outcome, Version)](
+    measured: Sequence[Measured], variable: str, *, ignoring: str = ""
+) -> list[list[Measured]]:
     """Groups that differ in `variable` alone, each in its order."""
     groups: dict[object, list[Measured]] = defaultdict(list)
     for each in measured:
@@ -114,11 +113,15 @@ def series(measured: Sequence[Measured], variable: str, *, ignoring: str = "") -
     return [sorted(group, key=lambda each: each.variables[variable]) for group in groups.values() if len(group) > 1]
 
 
-def stepwise(measured: Sequence[Measured], variable: str) -> list[tuple[Measured, Measured]]:
+def stepwise[Measured: (Outcome, Version)](
+    measured: Sequence[Measured], variable: str
+) -> list[tuple[Measured, Measured]]:
     """Each value of `variable` with the one before."""
     return [(later, earlier) for group in series(measured, variable) for earlier, later in pairwise(group)]
 
 
-def end_to_end(measured: Sequence[Measured], variable: str, *, ignoring: str = "") -> list[tuple[Measured, Measured]]:
+def end_to_end[Measured: (Outcome, Version)](
+    measured: Sequence[Measured], variable: str, *, ignoring: str = ""
+) -> list[tuple[Measured, Measured]]:
     """The highest value of `variable` with the lowest."""
     return [(group[-1], group[0]) for group in series(measured, variable, ignoring=ignoring)]
