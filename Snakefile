@@ -31,6 +31,7 @@ ask_for_one_gpu_only()
 
 
 onstart:
+    lift_default_rate_limit()
     begin_run()
 
 

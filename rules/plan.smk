@@ -49,12 +49,6 @@ if workflow.is_main_process and workflow.modifier.is_main_snakefile():
     if not (workflow.output_settings.dryrun or workflow.output_settings.verbose):
         show_progress_only(logger)
 
-# Under a limit on the rate of jobs, each job that ends makes Snakemake look over all waiting jobs once more every second,
-# for the rest of the run. After a few hundred jobs that takes a whole core. No option lifts its default limit.
-limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
-if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
-
 # Jobs inherit these. glibc would hand each large array back to the system, and fault its pages in again for the next.
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
 os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
@@ -92,6 +86,14 @@ def ask_for_one_gpu_only():
         is_ours = each.module_globals is globals()
         if is_ours and "gres" in each.resources and "gpu" in str(each.resources["gres"].raw):
             each.resources["gpu"] = 0
+
+
+def lift_default_rate_limit():
+    """Under a limit on the rate of jobs, each job that ends makes Snakemake look over all waiting jobs once more every
+    second, for the rest of the run. After a few hundred jobs that takes a whole core. No option lifts the limit."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def begin_run():

@@ -26,8 +26,8 @@ def test_one_figure_can_be_asked_for_alone_and_with_a_profile_of_the_package(fre
 
 
 def test_the_scheduler_wakes_only_when_a_job_ends(fresh):
-    figures = [f"results/quick/figures/{name}.pdf" for name in ("gabor_channels", "search_noise_stimuli")]
-    output = fresh("run", *figures, "--cores", "1", "--verbose")
+    settings = ("--config", "preset=smoke", "studies=[network_depth]")
+    output = fresh("run", "--until", "draw_backgrounds", "--cores", "1", "--verbose", *settings)
     assert 0 < output.count("Ready jobs:") <= output.count("Finished jobid")
 
 

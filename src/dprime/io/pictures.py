@@ -51,11 +51,11 @@ def tiff(path: Path, dataset: str | None) -> Array:
         spacing, calibration = _spacing(file, first), file.imagej_metadata or {}
         _check_palette(first)
         orientation = first.tags.valueof("Orientation", 1)
-    for series in all_series:
-        if series.keyframe.shape != first.shape:
-            raise DprimeError(f"it has pages of {first.shape} and of {series.keyframe.shape}.")
-        if sum(size > 1 for size in series.shape) - is_colour > 3:
-            raise DprimeError(f"its shape is {series.shape}, which is not a set of 2D images with one channel.")
+        for series in all_series:
+            if series.keyframe.shape != first.shape:
+                raise DprimeError(f"it has pages of {first.shape} and of {series.keyframe.shape}.")
+            if sum(size > 1 for size in series.shape) - is_colour > 3:
+                raise DprimeError(f"its shape is {series.shape}, which is not a set of 2D images with one channel.")
     size = first.imagelength, first.imagewidth
     on_a_page = 1 if is_colour else first.size // math.prod(size)
     # ImageJ describes only the first page of a very large stack.
