@@ -46,8 +46,9 @@ reference: $(READY)
 	$(BIN)/jupytext --quiet --update --to ipynb docs/guides/training-loop.md
 
 STUDIES := signal_length,network_depth,observer_capacity,search_noise,search_breast,search_restored,task_aware,distribution_shift,ct_dose,mri_acceleration,ideal_observer
+# SETTINGS has any further ones, such as: make publish SETTINGS=seed=1
 publish: $(READY)
-	$(BIN)/dprime run --config preset=$(PRESET) 'studies=[$(STUDIES)]'
+	$(BIN)/dprime run --config preset=$(PRESET) 'studies=[$(STUDIES)]' $(SETTINGS)
 	rm -rf results/reference && mkdir -p results/reference/figures
 	cp -r results/$(PRESET)/tables results/$(PRESET)/provenance.json results/reference/
 	cp results/$(PRESET)/figures/*.png results/reference/figures/

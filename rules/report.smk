@@ -24,7 +24,8 @@ rule withdraw_outdated:
 rule write_report:
     """One page with the findings, figures, tables and provenance."""
     input:
-        tables=rules.merge_tables.output,
+        # It stands for all the tables. Their list grows after a first run, which would count as a change of input.
+        tables=f"{RESULTS}/tables/detection.csv",
         figures=expand(rules.publish_figure.output.png, name=PLAN.figures),
         steps=PLAN.outputs(list(PLAN.steps.values())),  # for the time that each took
     output:

@@ -22,6 +22,8 @@ class Source:
 
     def table(self, name: str) -> pd.DataFrame:
         (folder,) = self.folders.values()
+        if not (folder / f"{name}.csv").exists():  # a table without rows has no file
+            return pd.DataFrame()
         names = dict.fromkeys(("study", "images", "observer", "region", "shift", "first", "second"), str)
         rows = pd.read_csv(folder / f"{name}.csv", dtype=names, keep_default_na=False, na_values=["", "nan"])
         if name == "detection" and "ceiling" in rows:  # the ideal observer is a line, drawn from the others' rows
