@@ -27,6 +27,23 @@ def test_calcification_lr_images_match_the_papers_table_2(make_task):
     assert ssim(lr, hr, data_range=128).mean() == pytest.approx(0.9942, abs=0.002)
 
 
+@pytest.mark.parametrize(
+    ("study", "resolution", "size", "pixels"),
+    [
+        ("network_depth", "hr", 32, [65.13013, 59.10348, 60.915604]),
+        ("network_depth", "lr", 32, [65.64213, 59.596874, 61.61907]),
+        ("observer_capacity", "lr", 128, [31.133146, 24.170364, 28.27379]),
+    ],
+)
+def test_the_test_images_are_those_that_version_0_1_stored(make_task, study, resolution, size, pixels):
+    """Readers' answers join the results only while that holds, and a new torch could draw other numbers."""
+    task = make_task(study)
+    first, second = (
+        task.measure(task.objects("test", chunk), resolution, "test", chunk, size=size)[:, 5, 7] for chunk in (0, 1)
+    )
+    assert [first[0], first[1], second[-1]] == pytest.approx(pixels, abs=0.001)
+
+
 def test_no_two_splits_or_chunks_share_a_stream_even_in_32_bits():
     seeds = [stream_seed(0, "background", split, chunk) % 2**32 for split in SPLITS for chunk in range(40_000)]
     assert len(set(seeds)) == len(seeds)
