@@ -110,8 +110,9 @@ def _what_would_decide(undecided: list[Row]) -> Iterator[str]:
     needed = [int(row["cases_needed_in_all"]) for row in undecided if row.get("cases_needed_in_all")]
     if any(row.get("learned") == "False" for row in undecided):
         yield "An observer or a restorer has not learned, so it needs more training."
-    elif any(row.get("saturated") == "True" for row in undecided):
-        yield "The signal is so easy to detect that few cases are missed, so try a fainter one."
+    elif saturated := sum(row.get("saturated") == "True" for row in undecided):
+        where = "The" if saturated == len(undecided) else f"In {saturated} of the undecided conditions, the"
+        yield f"{where} signal is so easy to detect that few cases are missed, so try a fainter one."
     elif needed and len(undecided) == 1:
         given = int(undecided[0]["cases_in_all"])
         yield f"About {needed[0]:,} test images would decide it, in place of these {given:,}."

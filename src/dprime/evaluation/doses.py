@@ -64,7 +64,8 @@ def saving_in_words(row: Mapping[str, Any]) -> str:
     if high is not None and high < 0:
         text = f"It needs {_percent(-share)} more dose than {reference} ({_interval(-high, low and -low)})."
     else:
-        text = f"It saves {_percent(share)} of the dose of {reference} ({_interval(low, high) or 'with no bounds'})."
+        start = "It shows no saving: the estimate is" if round(share, 2) < 0 else "It saves"
+        text = f"{start} {_percent(share)} of the dose of {reference} ({_interval(low, high) or 'with no bounds'})."
     return f"{text} {row['note']}".strip()
 
 

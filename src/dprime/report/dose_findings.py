@@ -44,14 +44,12 @@ def _saving(version: str, rows: list[Row], in_words: Callable[[Row], str]) -> Sa
 
 def _acceleration(row: Row) -> str:
     reference = f"{name_of(row['reference'])} at {_times(row, 'reference_acceleration')}"
-    goal = f"within {float(row['margin']):.0%} of that of {reference}"
-    if not row["highest_acceleration"]:
-        doubt = (
-            f" It may be up to {_times(row, 'highest_acceleration_high')}." if row["highest_acceleration_high"] else ""
-        )
-        return f"At no acceleration tested is its d′ {goal}.{doubt}"
+    rule = f"That asks for a d′ within {float(row['margin']):.0%} of that of {reference}."
     value, low, high = (_times(row, f"highest_acceleration{end}") for end in ("", "_low", "_high"))
-    return f"Its d′ stays {goal} up to {value} ({low} to {high})."
+    if not row["highest_acceleration"]:
+        doubt = f", though it may up to {high}" if row["highest_acceleration_high"] else ""
+        return f"It keeps detectability at none of the accelerations tested{doubt}. {rule}"
+    return f"It keeps detectability up to an acceleration of {value} (interval {low} to {high}). {rule}"
 
 
 def _times(row: Row, column: str) -> str:

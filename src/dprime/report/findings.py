@@ -36,7 +36,11 @@ def tables_by_study(folder: Path) -> dict[str, Tables]:
 
 
 def findings(tables: Tables, variables: Sequence[str], margin: float) -> Findings:
-    detection, comparisons = tables["detection"], _with_psnr(tables, variables)
+    detection, comparisons, of_hr_trained = tables["detection"], _with_psnr(tables, variables), []
+    if {"own", "hr"} <= {row.get("trained_on") for row in comparisons}:
+        # Observers that are trained on the images that they read give the answer. The others are second opinions.
+        of_hr_trained = [row for row in comparisons if row["trained_on"] == "hr"]
+        detection, comparisons = (_without_hr_trained(rows) for rows in (detection, comparisons))
     observer = leading_observer(detection)
     versions = judged_versions(comparisons, observer)
     paragraphs = answer(detection, comparisons, variables, margin)
@@ -51,14 +55,16 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
         paragraphs = [saving.answer for saving in savings]
         further += [(saving.title, saving.details) for saving in savings if saving.details]
 
-    further += _other_observers(tables, observer, variables, margin)
+    others = [row for row in comparisons if row["observer"] != observer]
+    further += _second_opinions(others, variables, margin)
+    further += _second_opinions(of_hr_trained, variables, margin, note=", trained on HR images")
     further += [
         *ceiling_finding(tables),
         *tradeoff_findings(tables, variables),
         *false_alarm_findings(tables, variables),
     ]
     verdicts = [row for rows in versions.values() for row in rows]
-    return Findings(paragraphs, table, further, list(note_findings(tables)), verdicts)
+    return Findings(paragraphs, table, further, list(note_findings(tables, variables)), verdicts)
 
 
 def overall_answer(studies: Mapping[str, Findings]) -> str:
@@ -95,9 +101,16 @@ def _with_psnr(tables: Tables, variables: Sequence[str]) -> list[Row]:
     return rows
 
 
-def _other_observers(tables: Tables, lead: str, variables: Sequence[str], margin: float) -> Iterator[Finding]:
-    for observer in dict.fromkeys(row["observer"] for row in tables["comparisons"]):
-        if observer != lead:
-            title = "Human readers" if observer == "humans" else f"A second opinion: {name_of(observer)}"
-            versions = judged_versions(tables["comparisons"], observer).values()
-            yield title, [verdict_sentences(rows, variables, margin) for rows in versions]
+def _without_hr_trained(rows: list[Row]) -> list[Row]:
+    return [row | {"trained_on": ""} for row in rows if row["trained_on"] != "hr"]
+
+
+def _second_opinions(
+    comparisons: list[Row], variables: Sequence[str], margin: float, note: str = ""
+) -> Iterator[Finding]:
+    """One for each observer. PSNR is the same for all, so it is not said again."""
+    comparisons = [row | {"psnr_change": ""} for row in comparisons]
+    for observer in dict.fromkeys(row["observer"] for row in comparisons):
+        title = "Human readers" if observer == "humans" else f"A second opinion: {name_of(observer)}{note}"
+        versions = judged_versions(comparisons, observer).values()
+        yield title, [verdict_sentences(rows, variables, margin) for rows in versions]

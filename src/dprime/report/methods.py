@@ -10,6 +10,7 @@ from dprime.evaluation.methods import analysis_sentences, how_it_was_run
 from dprime.io.records import read_record
 from dprime.io.result_tables import grouped
 from dprime.report.findings import Tables
+from dprime.report.restorer_findings import notes_with_conditions
 
 
 def study_methods(study: Mapping[str, Any], tables: Tables) -> list[str]:
@@ -24,6 +25,7 @@ def study_methods(study: Mapping[str, Any], tables: Tables) -> list[str]:
     images, restorers, observers = study["design"]
     for (name,), rows in grouped(tables["notes"], "images").items():
         if name != MEASUREMENT:
-            restorers = f"{restorers} {how_it_was_run(name_of(name), [row['note'] for row in rows])}"
+            notes = notes_with_conditions(rows, detection, study["variables"])
+            restorers = f"{restorers} {how_it_was_run(name_of(name), notes)}"
     analysis = " ".join([*analysis_sentences(detection, comparisons, **study["analysis"]), *ceilings])
     return [paragraph for paragraph in (images, restorers, observers, analysis) if paragraph]

@@ -48,11 +48,27 @@ def false_alarm_findings(tables: Mapping[str, list[Row]], variables: Sequence[st
         yield "False alarms of observers that were trained on HR images", sentences
 
 
-def note_findings(tables: Mapping[str, list[Row]]) -> Iterator[Finding]:
+def note_findings(tables: Mapping[str, list[Row]], variables: Sequence[str]) -> Iterator[Finding]:
     """Those of each restorer, and of each region of a user's images."""
     for (images, region), rows in grouped(tables["notes"], "images", "region").items():
         if images != MEASUREMENT:  # those say why there is no ceiling
-            notes = list(dict.fromkeys(row["note"] for row in rows))
+            notes = notes_with_conditions(rows, tables["detection"], variables)
             if len(notes) > MOST_NOTES:
                 notes = [*notes[:MOST_NOTES], "tables/notes.csv has more."]
             yield f"About {f'region {region}' if region else name_of(images)}", notes
+
+
+def notes_with_conditions(notes: list[Row], detection: list[Row], variables: Sequence[str]) -> list[str]:
+    """One version's notes, each once. One that holds in only some of its conditions begins by naming them."""
+    named = [name for name in variables if name != "region" and any(row.get(name) for row in notes)]
+
+    def conditions(rows: list[Row]) -> list[Row]:
+        return [dict(zip(named, values, strict=True)) for values in grouped(rows, *named)]
+
+    every = conditions([row for row in detection if row["images"] == notes[0].get("images")])
+    sentences = []
+    for (note,), rows in grouped(notes, "note").items():
+        some = conditions(rows)
+        where = conditions_in_words(some, every, named) if len(some) < len(every) else ""
+        sentences.append(f"{where[0].upper()}{where[1:]}: {note}" if where else note)
+    return sentences
