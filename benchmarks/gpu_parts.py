@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,18 +15,12 @@ import networks
 import pandas as pd
 import timing
 import torch
-import torch.nn.functional as F
 import yaml
 from runs import DPRIME, table
 from timing import DEVICE
 
 import dprime as dp
 from dprime.core.devices import full_precision
-from dprime.core.geometry import central
-from dprime.observers.convnet import ConvNetObserver
-from dprime.restorers.srgan import Adversary, Discriminator
-from dprime.training.loop import Schedule, fit
-from dprime.training.weights import on_device
 
 ON_GPU = DEVICE.type == "cuda"
 PRESET = "gpu" if ON_GPU else "smoke"
@@ -134,59 +127,6 @@ def agreement(bench, device=DEVICE):
     yield at_most("The CHO's AUC: difference from the CPU, in SEs", abs(first["auc"] - second["auc"]) / error, 3)
 
 
-def replaying(bench):
-    """Each kind of network, trained on the same batches with and without the recording of its kernels."""
-    images = list(dp.clustered_lumpy(240, seed=0, size=48, device=DEVICE).split(8))
-    labels = torch.arange(8.0, device=DEVICE) % 2
-    lesions = torch.stack([labels, 20 + labels, 20 - labels], 1)
-
-    def restoring(network, loss):
-        side = 48 - 2 * getattr(network, "generator", network).receptive_field
-        return network, loss, [(dp.gaussian_blur(each, sd=1), central(each, side)) for each in images]
-
-    def mse(network, inputs, targets):
-        return F.mse_loss(network(inputs), targets)
-
-    cases = {
-        "SRCNN": restoring(dp.SRCNN(filters=8), mse),
-        "U-Net": restoring(dp.UNet(filters=8), mse),
-        "SRGAN": restoring(Adversary(dp.SRGAN(blocks=1, filters=8), Discriminator(filters=8), 1), Adversary.__call__),
-        "ResNet": (
-            dp.ResNetObserver(size=48, blocks=1, filters=8),
-            lambda network, inputs, targets: F.binary_cross_entropy_with_logits(network(inputs), targets),
-            [(each, labels) for each in images],
-        ),
-        "convnet": (
-            ConvNetObserver(filters=8),
-            ConvNetObserver.loss,
-            [(torch.stack([each, torch.ones_like(each)], 1), lesions) for each in images],
-        ),
-    }
-    schedule = Schedule(steps=len(images), learning_rate=1e-3, validate_every=100, patience=1, optimiser="sgd")
-    for name, (start, loss, batches) in cases.items():
-        moves = []
-        for replay in (False, True):
-            network = on_device(deepcopy(start), DEVICE)
-            before = state_of(network)
-            with full_precision():
-                fit(
-                    network,
-                    partial(loss, network),
-                    iter(batches),
-                    lambda: 0.0,
-                    schedule,
-                    keep_start=False,
-                    replay=replay,
-                )
-            moves.append(state_of(network) - before)
-        difference = float((moves[1] - moves[0]).norm() / moves[0].norm())
-        yield at_most(f"{name}: relative difference in what replayed steps changed", difference, 0.01)
-
-
-def state_of(network):
-    return torch.cat([each.detach().flatten() for each in network.parameters()])
-
-
 def resuming(bench):
     settings = {
         "preset": "smoke",
@@ -285,7 +225,6 @@ def _values(name, read, start):
 
 PARTS = {
     "agreement": agreement,
-    "replaying": replaying,
     "resuming": resuming,
     "users_models": users_models,
     "speed": speed,

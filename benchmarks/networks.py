@@ -91,7 +91,7 @@ def training():
 
         def our_steps():
             with redirect_stdout(None):
-                fit(ours, lambda x, y: loss(ours(x), y), repeat((inputs, targets)), lambda: 0.0, schedule, replay=True)
+                fit(ours, lambda x, y: loss(ours(x), y), repeat((inputs, targets)), lambda: 0.0, schedule)
 
         race(
             f"{what}: {steps} steps of {len(inputs)}",

@@ -137,4 +137,4 @@ designs:
   search_breast:
     observers: [cho, convnet, mask_rcnn]
 
-jobs: {threads: 1, memory_mb: 8000, minutes: 30, per_gpu: 16, shard_images: 10000, stored_training_backgrounds: 100000}
+jobs: {threads: 2, memory_mb: 8000, minutes: 30, per_gpu: 4, shard_images: 10000, stored_training_backgrounds: 100000}

@@ -15,7 +15,6 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from dprime.core import devices
-from dprime.training import gradients
 
 CUDA, CPU = torch.device("cuda", 0), torch.device("cpu")
 RealGenerator = torch.Generator
@@ -136,8 +135,6 @@ def pretend_cuda():
         patch.setattr(threading.Thread, "run", run_pretending)
         patch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
         patch.setattr(torch.cuda, "get_device_name", lambda: "a pretend GPU")
-        patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
-        patch.setattr(gradients, "RECORDED_STEP", 0)  # only a real GPU records kernels, and gpu_check.py tests that
         patch.setattr(devices, "has_bfloat16", lambda _: False)
         # Only `best_device` is deceived. Other modules have the real function, and leave CUDA's generators alone.
         patch.setattr(devices, "gpu_problem", lambda: None)

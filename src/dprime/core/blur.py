@@ -8,9 +8,6 @@ from torch import Tensor
 from dprime.core.devices import full_precision
 from dprime.errors import DprimeError
 
-# A CUDA graph holds the addresses of what it reads, so those matrices must outlive their place in the cache.
-_RECORDED: dict[int, object] = {}
-
 
 def blur_radius(sd: float) -> int:
     return int(4 * sd + 0.5)
@@ -57,8 +54,6 @@ def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Te
     radius = blur_radius(sd) if radius is None else radius
     for _ in range(2):  # each pass turns the image, and blurs what are then its columns
         bands = _bands(images.shape[-1], sd, radius, images.dtype, images.device)
-        if images.is_cuda and torch.cuda.is_current_stream_capturing():
-            _RECORDED[id(bands)] = bands
         with full_precision():
             parts = [matrix @ images[..., inputs].mT for inputs, matrix in bands]
         images = torch.cat(parts, -2) if len(parts) > 1 else parts[0]

@@ -43,7 +43,6 @@ class ConvNetObserver(SearchNetwork):
     """
 
     pooling = "mean"
-    is_replayable = True
 
     def __init__(self, *, filters: int = 16, mixed_precision: bool = False) -> None:
         super().__init__()

@@ -49,7 +49,6 @@ class ResNetObserver(nn.Module):
     """
 
     takes_planes = True  # its input has no axis of channels
-    is_replayable = True
     template: Tensor
     midpoint: Tensor
 

@@ -74,7 +74,7 @@ def _train(network: ResNetObserver, images: ImageSet, training: ResNetTraining) 
     )
     network.input.calibrate(images.batch("train", *layout[0]).images)
     batches = ShuffledBatches(examples, layout=layout, batch=training.batch, seed=images.seed, purpose=purpose)
-    return fit(network, loss, batches, validation_error, Schedule.within(training), replay=True)
+    return fit(network, loss, batches, validation_error, Schedule.within(training))
 
 
 def _validate(network: ResNetObserver, images: ImageSet, training: ResNetTraining) -> dict[str, Any]:

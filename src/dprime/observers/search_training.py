@@ -56,7 +56,7 @@ def train_to_search(observer: TrainedToSearch, images: SearchSet) -> tuple[torch
         network.start()
         on_device(network, images.device).input.calibrate(next(batches)[0][:, 0])
         phases = {
-            name: fit(network, network.loss, batches, validation_loss, Schedule.within(training, stage), replay=True)
+            name: fit(network, network.loss, batches, validation_loss, Schedule.within(training, stage))
             for name, stage in observer.phases(network)
         }
     return network, {"network": {}, "curves": training_curves(phases)}

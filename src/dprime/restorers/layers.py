@@ -65,8 +65,6 @@ class Readout(nn.Conv2d):
 class ResidualRestorer(RestorerNetwork):
     """A network that predicts hr - lr. No layer pads, so each side of its output loses the receptive field."""
 
-    is_replayable = True
-
     def __init__(self, first: WhitenedConv, rest: nn.Module, *, mixed_precision: bool) -> None:
         super().__init__()
         self.first, self.rest, self.mixed_precision = first, rest, mixed_precision

@@ -25,7 +25,6 @@ class RestorerNetwork(nn.Module):
     mixed_precision = False
     takes_planes = True  # as against other networks, whose input has an axis of channels
     is_thread_safe = True
-    is_replayable = False  # see training/gradients.py
     is_users = False  # so it may be dear to run
     has_twins = True  # one that runs elsewhere may have been sent none
     notes: Sequence[str] = ()  # what a user should know of how it was run

@@ -81,7 +81,6 @@ class Adversary(nn.Module):
     def __init__(self, generator: RestorerNetwork, discriminator: Discriminator, weight: float) -> None:
         super().__init__()
         self.generator, self.discriminator, self.weight = generator, discriminator, weight
-        self.is_replayable = generator.is_replayable
 
     def forward(self, lr: Tensor, hr: Tensor) -> Tensor:
         restored = self.generator(lr)

@@ -121,14 +121,14 @@ class RestorerTrainer:
         def loss(lr: Tensor, hr: Tensor) -> Tensor:
             return F.mse_loss(self.restorer(lr), hr)
 
-        return fit(self.restorer, loss, self.batches, self.validation_mse, self.schedule, replay=True)
+        return fit(self.restorer, loss, self.batches, self.validation_mse, self.schedule)
 
     def play_against(self, discriminator: Discriminator, stage: AdversarialStage) -> Training:
         """The second stage of a GAN. The weights that it starts from, best in MSE but no GAN's, are not kept."""
         adversary = on_device(Adversary(self.restorer, discriminator, stage.weight), self.source.device)
         discriminator.input.calibrate(next(self._samples())[1])
         schedule = Schedule.within(self.settings, stage)
-        return fit(adversary, adversary, self.batches, self.validation_mse, schedule, keep_start=False, replay=True)
+        return fit(adversary, adversary, self.batches, self.validation_mse, schedule, keep_start=False)
 
     def _validation_mse(self, restorer: RestorerNetwork) -> float:
         total, pixels = 0.0, 0

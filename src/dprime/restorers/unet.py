@@ -35,7 +35,6 @@ class UNet(RestorerNetwork):
         torch.Size([2, 32, 32])
     """
 
-    is_replayable = True
     scale_of_residual: Tensor
 
     def __init__(self, *, levels: int = 2, filters: int = 16, mixed_precision: bool = False) -> None:

@@ -17,7 +17,6 @@ from dprime.core.settings import Section
 from dprime.errors import DprimeError
 from dprime.training.batches import Batch, ShuffledBatches
 from dprime.training.checkpoints import CURRENT, checkpointing
-from dprime.training.gradients import Gradients, Loss
 from dprime.training.optimisers import Optimiser
 
 NAN_CHECK_STEPS = 50  # reading a loss makes the host wait for a GPU, so not at every step
@@ -75,18 +74,16 @@ class Progress:
 
 def fit(
     model: nn.Module,
-    loss: Loss,
+    loss: Callable[[Tensor, Tensor], Tensor],
     batches: Iterator[Batch],
     validation_error: Callable[[], float],
     schedule: Schedule,
     *,
     keep_start: bool = True,
-    replay: bool = False,
 ) -> Training:
     """Train `model`, and leave it in evaluation mode with the weights of least validation error.
 
-    The starting weights compete too, unless `keep_start` is off. With `replay`, a GPU may replay a recording of one
-    step, as `Gradients` describes.
+    The starting weights compete too, unless `keep_start` is off.
 
     Within a job, a training that was killed goes on from its last checkpoint, to the same result. For that, whatever
     changes as it trains must be in `model`, in `batches` or in torch's global generators.
@@ -103,9 +100,10 @@ def fit(
 
     def advance(inputs: Tensor, targets: Tensor) -> None:
         now.step = step = now.step + 1
-        value = gradients(inputs, targets)
+        value = loss(inputs, targets)
+        value.backward()
         optimiser.step(schedule.rate(step))
-        now.loss_sum, now.data_sum = now.loss_sum + value, now.data_sum + inputs.mean() + targets.mean()
+        now.loss_sum, now.data_sum = now.loss_sum + value.detach(), now.data_sum + inputs.mean() + targets.mean()
         due = step % schedule.validate_every == 0 or step == schedule.steps
         if (due or step % NAN_CHECK_STEPS == 0) and not math.isfinite(now.loss_sum):
             raise _not_finite(step, math.isfinite(now.data_sum), schedule)
@@ -117,7 +115,6 @@ def fit(
             now.loss_sum = 0.0
             model.train()
 
-    gradients = Gradients(model, loss, replay=replay)
     optimiser, checkpoints = Optimiser(schedule.optimiser, model), CURRENT.get()
     with checkpointing(None):  # a training within this one, as of an observer to validate with, is not the step's next
         if checkpoints and (saved := checkpoints.next_training()):
