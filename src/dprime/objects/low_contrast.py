@@ -88,7 +88,11 @@ class Insert(Signal):
         return self
 
     def describe(self) -> str:
-        contrast = f"{self.contrast:g} HU" if self.contrast else "14 HU at 3 mm, 7 at 5, 5 at 7 and 3 at 10"
+        contrast = (
+            f"{self.contrast:g} HU"
+            if self.contrast
+            else "14 HU if it is 3 mm wide, 7 HU if 5 mm, 5 HU if 7 mm and 3 HU if 10 mm"
+        )
         return f"a disc of {self.diameter:g} mm, {self.distance:g} mm from the centre, with a contrast of {contrast}"
 
     @property
