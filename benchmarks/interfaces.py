@@ -110,7 +110,9 @@ def scans():
 
 def readers():
     for panel, cases in ((5, 100), (20, 5000)):
-        rows = pd.MultiIndex.from_product([range(panel), "ab", range(cases)], names=["reader", "treatment", "case"])
+        rows = pd.MultiIndex.from_product(
+            [range(panel), ["a", "b"], range(cases)], names=["reader", "treatment", "case"]
+        )
         rows = rows.to_frame().assign(truth=lambda rows: rows["case"] % 2)
         rows["rating"] = (RANDOM.normal(size=len(rows)) + rows["truth"]).round(1)
         with TemporaryDirectory() as folder:

@@ -36,7 +36,7 @@ def record(what, ours, baseline=None, *, floor=None, target=2):
     if floor:
         row["Over the floor"] = f"{ours / floor:.1f}"
     ROWS.append(row)
-    print(what, file=sys.stderr, flush=True)
+    print(" | ".join(row.values()), file=sys.stderr, flush=True)  # so that a later failure loses nothing
 
 
 def as_markdown(rows):
