@@ -152,3 +152,11 @@ def test_scanners_which_compute_in_float32():
         assert (gradient * step).sum().item() == pytest.approx(change, rel=0.01)
     with pytest.raises(DprimeError, match="no gradient"):
         ct.measure(images, seeded())
+
+
+def test_detectability_of_float32_images_is_that_of_float64_ones_even_under_autocast():
+    absent, channels = dprime.clustered_lumpy(200, seed=0, size=32, clusters=10), dprime.gabor_channels(32)
+    present = absent + 0.3 * torch.eye(32)
+    expected = float(dprime.detectability(absent.double(), present.double(), channels))
+    with torch.autocast("cpu", torch.bfloat16):
+        assert float(dprime.detectability(absent, present, channels)) == pytest.approx(expected, rel=1e-4)

@@ -1,9 +1,13 @@
 """A channelised Hotelling observer's d', with a gradient, for use in a loss."""
 
+from functools import lru_cache
+
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from dprime.core.devices import full_precision
 from dprime.core.modules import needs_gradient
 from dprime.errors import DprimeError
 from dprime.observers.channels import orthonormal
@@ -36,17 +40,27 @@ def detectability(absent: Tensor, present: Tensor, channels: Tensor | ArrayLike)
     for images in (absent, present):
         if images.shape[-2:] != filters.shape[1:] or images.shape[1:-2] not in ((), (1,)) or images.ndim < 3:
             raise DprimeError(f"Images of {tuple(images.shape)} do not fit channels of {tuple(filters.shape)}.")
-    basis = filters.flatten(1)
+    basis, dtype = filters.flatten(1), torch.promote_types(absent.dtype, torch.float32)
     if not needs_gradient(basis):
-        basis = torch.from_numpy(orthonormal(basis.detach().cpu().numpy()))
+        # An orthonormal basis loses nothing in float32, in which the images are projected several times faster.
+        basis = _orthonormal(basis.detach().cpu().numpy().tobytes(), len(basis)).to(dtype)
     if min(len(absent), len(present)) < 2 or len(absent) + len(present) < len(basis) + 3:
         raise DprimeError(f"{len(basis)} channels need {len(basis) + 3} images or more, and 2 of each class.")
-    outputs = [each.flatten(1).double() @ basis.to(each.device).T for each in (absent, present)]
+    with full_precision(), torch.autocast(absent.device.type, enabled=False):
+        basis = basis.to(absent.device)
+        outputs = [(each.flatten(1).to(basis.dtype) @ basis.T).double() for each in (absent, present)]
     covariance = torch.atleast_2d(torch.cov(outputs[0].T) + torch.cov(outputs[1].T)) / 2
     difference = outputs[1].mean(0) - outputs[0].mean(0)
     squared = difference @ hotelling_weights(covariance, difference)
     # The root has no derivative at zero.
-    return squared.clamp_min(1e-30).sqrt().to(torch.promote_types(absent.dtype, torch.float32))
+    return squared.clamp_min(1e-30).sqrt().to(dtype)
+
+
+@lru_cache(maxsize=4)
+def _orthonormal(channels: bytes, count: int) -> Tensor:
+    """A training loop gives the same channels at every step, and their SVD takes longer than all the rest."""
+    with torch.inference_mode(False):  # a later call may need a gradient through it
+        return torch.from_numpy(orthonormal(np.frombuffer(channels).reshape(count, -1)))
 
 
 def squared_dprime(absent: Tensor, differences: Tensor) -> Tensor:
