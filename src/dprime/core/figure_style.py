@@ -82,7 +82,7 @@ def add_legend(figure: Figure) -> None:
 def show(axes: Axes, image: ArrayLike, *, signed: bool = False, **scale: Any) -> AxesImage:
     """An image, pixel for pixel. A `signed` one is red above zero and blue below."""
     if signed:
-        limit = np.nanmax(np.abs(image))
+        limit = np.nanmax(np.abs(np.asarray(image)))
         scale = {"vmin": -limit, "vmax": limit}
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)

@@ -44,7 +44,8 @@ class Scores:
 
     def of_class(self, label: int) -> "Scores":
         """The rows of the absent images (0), or of the present ones (1)."""
-        return Scores(**{name: values[self.label == label] for name, values in self._columns().items()})
+        columns: dict[str, Any] = {name: values[self.label == label] for name, values in self._columns().items()}
+        return Scores(**columns)
 
     def by_class(self) -> tuple[Values, Values]:
         """The absent images' scores, and the present ones'. Twins are in the order of their cases in both."""

@@ -57,7 +57,7 @@ class Cases:
         else:
             # The nth absent and the nth present image often share a background. Splitting them alike costs nothing.
             units = groups if groups.max() + 1 < len(groups) else np.concatenate([np.arange(each) for each in counts])
-            blocks, gap = deal(units, labels, min(MOST_BLOCKS, units.max() + 1), stream(seed, "blocks")), 0
+            blocks, gap = deal(units, labels, min(MOST_BLOCKS, int(units.max()) + 1), stream(seed, "blocks")), 0
         return cls(np.repeat(labels, cuts), np.repeat(groups, cuts), np.repeat(blocks, cuts), neighbours, gap, notes)
 
     def least(self, groups: Numbers) -> int:

@@ -105,9 +105,9 @@ def _likeness(ours: Values, theirs: Values) -> Values:
 def _are_alike(likeness: Values) -> bool:
     """Whether the pairs, on average, are more alike than chance would make them."""
     if len(likeness) < 3:  # too few to tell
-        return len(likeness) < 2 or likeness.trace() > 0
+        return len(likeness) < 2 or bool(likeness.trace() > 0)
     pairs, others = likeness.diagonal(), likeness[~np.eye(len(likeness), dtype=bool)]
-    return pairs.mean() > 0.5 or pairs.mean() > 3.5 * others.std() / np.sqrt(len(pairs))
+    return bool(pairs.mean() > 0.5 or pairs.mean() > 3.5 * others.std() / np.sqrt(len(pairs)))
 
 
 def _strays(likeness: Values) -> NDArray[np.intp]:

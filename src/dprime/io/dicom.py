@@ -160,7 +160,7 @@ def _are_repeats(slices: list[Slice]) -> bool:
         return len({each.protocol[:3] for each in slices}) == 1 or len(series) == 1
     doses = [np.median([each.dose for each in members]) for members in series]
     protocols = {(members[0].protocol, members[0].stack.shape, members[0].stack.spacing) for members in series}
-    return len(protocols) == 1 and max(doses) <= DOSE_TOLERANCE * min(doses)
+    return len(protocols) == 1 and bool(max(doses) <= DOSE_TOLERANCE * min(doses))
 
 
 def _listing(slices: list[Slice]) -> str:

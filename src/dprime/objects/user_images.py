@@ -105,7 +105,7 @@ class ImageBackground(Background):
         else:
             sources, corners = self._held_out(split, chunk * CHUNK + np.arange(count))
         windows = np.empty((count, size, size), np.float32)
-        for source in np.unique(sources[:count]):
+        for source in np.unique(sources[:count]).tolist():
             (image,) = self.stack.read(source, source + 1)
             cases = np.flatnonzero(sources == source)
             if self.in_tissue and split == "train":  # the drawn corners choose among those that are allowed

@@ -47,7 +47,7 @@ def sampled_scores(
     (both,) = score_batches([lambda scores: scores], map(sampled, images.layout(split)))
     scores = {name: replace(both, score=column) for name, column in zip(STARTS, both.score.T, strict=True)}
     from_nothing, from_truth = map(placements_of, scores.values())
-    gap, agreement = from_truth - from_nothing, float(np.corrcoef(np.tanh(both.score.T / 2))[0, 1])
+    gap, agreement = from_truth - from_nothing, float(np.corrcoef(*np.tanh(both.score.T / 2))[0, 1])
     if abs(gap.auc) - 2 * gap.variance**0.5 > LARGEST_GAP or not agreement >= LEAST_AGREEMENT:
         raise NoIdeal(
             f"The ideal observer's chains have not mixed in {steps:,} steps. They give an AUC of "

@@ -54,7 +54,8 @@ def jackknife_auc(labels: Whole, ratings: Values, clusters: Whole, count: int) -
     keys = floors + ranks
     within = below(keys[absent], keys[present]) - below(keys[absent], floors[present] - 1)
     lost = np.bincount(clusters[present], wins - within, count) + np.bincount(clusters[absent], losses, count)
-    return Merit(wins.sum() / (absent.sum() * present.sum()), (wins.sum() - lost) / (without[0] * without[1]))
+    auc = np.asarray(wins.sum() / (absent.sum() * present.sum()))
+    return Merit(auc, (wins.sum() - lost) / (without[0] * without[1]))
 
 
 def jackknife_pc(labels: Whole, correct: NDArray[Any], clusters: Whole, count: int) -> Merit:
