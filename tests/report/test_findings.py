@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from dprime.evaluation.answer import as_text
-from dprime.report.findings import findings
+from dprime.report.findings import findings, overall_answer
 
 VARIABLES = ["dose", "trained_on"]
 
@@ -29,6 +29,13 @@ def test_observers_trained_on_hr_images_are_second_opinions():
         "At dose 50": "worse",
     }
     assert "mine helps detection" in dict(found.further)["A second opinion: Gabor CHO, trained on HR images"][0]
+
+
+def test_the_answer_of_several_studies_counts_their_verdicts_and_says_where_to_look():
+    assert overall_answer({"One": study(), "Two": study()}) == (
+        "Of 4 comparisons with unrestored images, restoration helps detection in 0, hurts it in 4 and does neither "
+        "in 0. The losses are under “One” and “Two”."
+    )
 
 
 def test_a_note_of_some_conditions_names_them():

@@ -1,6 +1,6 @@
 """What each study found, from its tables: the answer with its small table, and then the further findings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,16 +73,17 @@ def overall_answer(studies: Mapping[str, Findings]) -> str:
     if len(judging) < 2:
         return ""
 
-    def count(verdict: str) -> str:
-        counts = {title: sum(row["verdict"] == verdict for row in rows) for title, rows in judging.items()}
-        where = list_in_words(title for title, each in counts.items() if each)
-        return f"{sum(counts.values())} ({where})" if where else "none"
-
-    return (
-        f"Of {sum(map(len, judging.values()))} comparisons with unrestored images, restoration helps detection in "
-        f"{count('better')}. It hurts in {count('worse')}, and does neither in {count('equivalent')}. "
-        f"The cases cannot tell in {count('undecided')}."
-    )
+    counts = Counter(row["verdict"] for rows in judging.values() for row in rows)
+    sentences = [
+        f"Of {counts.total()} comparisons with unrestored images, restoration helps detection in {counts['better']}, "
+        f"hurts it in {counts['worse']} and does neither in {counts['equivalent']}."
+    ]
+    if counts["undecided"]:
+        sentences.append(f"The cases cannot tell in {counts['undecided']}.")
+    for verdict, changes in (("better", "gains"), ("worse", "losses")):
+        if titles := [title for title, rows in judging.items() if any(row["verdict"] == verdict for row in rows)]:
+            sentences.append(f"The {changes} are under {list_in_words(f'“{title}”' for title in titles)}.")
+    return " ".join(sentences)
 
 
 def _with_psnr(tables: Tables, variables: Sequence[str]) -> list[Row]:
