@@ -146,4 +146,5 @@ def test_the_long_runs_can_be_planned(guide):
         if shlex.split(command)[1] == "run":
             assert "tabulate_study" in shell(command.replace("dprime run", "dprime run --dry-run") + " --quiet rules")
         else:
-            assert "GB" in shell(command)
+            # After its table, `plan` fails if this machine's disk is too small for the run.
+            assert re.search(r"total \d+ \d+ [\d.]+ GB Free disk:", shell(f"{command} || test $? = 1"))

@@ -112,6 +112,6 @@ def _second_opinions(
     """One for each observer. PSNR is the same for all, so it is not said again."""
     comparisons = [row | {"psnr_change": ""} for row in comparisons]
     for observer in dict.fromkeys(row["observer"] for row in comparisons):
-        title = "Human readers" if observer == "humans" else f"A second opinion: {name_of(observer)}{note}"
+        title = f"A second opinion: {name_of(observer)}{note}"
         versions = judged_versions(comparisons, observer).values()
         yield title, [verdict_sentences(rows, variables, margin) for rows in versions]
