@@ -147,4 +147,6 @@ def test_the_long_runs_can_be_planned(guide):
             assert "tabulate_study" in shell(command.replace("dprime run", "dprime run --dry-run") + " --quiet rules")
         else:
             # After its table, `plan` fails if this machine's disk is too small for the run.
-            assert re.search(r"total \d+ \d+ [\d.]+ GB Free disk:", shell(f"{command} || test $? = 1"))
+            output = shell(f"{command} || echo It failed.")
+            assert re.search(r"total \d+ \d+ [\d.]+ GB Free disk:", output)
+            assert ("It failed." in output) == ("Error: This run needs about" in output)

@@ -31,6 +31,16 @@ def test_observers_trained_on_hr_images_are_second_opinions():
     assert "mine helps detection" in dict(found.further)["A second opinion: Gabor CHO, trained on HR images"][0]
 
 
+def test_only_the_findings_that_tell_of_people_are_marked_as_readers():
+    shared = {"first": "mine", "second": "lr", "verdict": "better", "level": 0.95, "dprime_change": 0.3}
+    shared |= {"dprime_change_low": 0.2, "dprime_change_high": 0.4}
+    observers = [{"observer": "cho", "recommended": True}, {"observer": "npw"}, {"observer": "humans", "n_readers": 3}]
+    detection = [each | {"images": name, "dprime": 1.0} for each in observers for name in ("lr", "mine")]
+    found = study(detection=detection, comparisons=[shared | each for each in observers])
+    assert list(dict(found.further)) == ["A second opinion: NPW", "A second opinion: Humans"]
+    assert found.of_readers == found.further[1:]
+
+
 def test_the_answer_of_several_studies_counts_their_verdicts_and_says_where_to_look():
     assert overall_answer({"One": study(), "Two": study()}) == (
         "Of 4 comparisons with unrestored images, restoration helps detection in 0, hurts it in 4 and does neither "

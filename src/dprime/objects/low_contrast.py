@@ -88,12 +88,10 @@ class Insert(Signal):
         return self
 
     def describe(self) -> str:
-        contrast = (
-            f"{self.contrast:g} HU"
-            if self.contrast
-            else "14 HU if it is 3 mm wide, 7 HU if 5 mm, 5 HU if 7 mm and 3 HU if 10 mm"
-        )
-        return f"a disc of {self.diameter:g} mm, {self.distance:g} mm from the centre, with a contrast of {contrast}"
+        # A study may vary the diameter, so the protocol's contrast is given for each.
+        by_diameter = ", ".join(f"{contrast} HU at {diameter} mm" for diameter, (contrast, _) in INSERTS.items())
+        contrast = f"a contrast of {self.contrast:g} HU" if self.contrast else f"its usual contrast ({by_diameter})"
+        return f"a disc of {self.diameter:g} mm, {self.distance:g} mm from the centre, with {contrast}"
 
     @property
     def exact_disc(self) -> ExactDisc:

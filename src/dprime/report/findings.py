@@ -23,6 +23,7 @@ class Findings:
     answer: list[str]  # paragraphs
     table: SmallTable
     further: list[Finding]
+    of_readers: list[Finding]  # those of the further findings that tell of human readers
     notes: list[Finding]  # what must be known to read the numbers rightly
     verdicts: list[Row]  # the comparisons that the answer rests on
 
@@ -44,10 +45,13 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
     observer = leading_observer(detection)
     versions = judged_versions(comparisons, observer)
     paragraphs = answer(detection, comparisons, variables, margin)
-    table, further = verdict_table(detection, comparisons, variables), []
+    table, further, of_readers = verdict_table(detection, comparisons, variables), [], []
 
     if tables["search"] and versions:
-        further.append(("How well each observer searches", search_answer(tables["search"], variables)))
+        searching = "How well each observer searches", search_answer(tables["search"], variables)
+        further.append(searching)
+        if _by_readers(tables["search"]):
+            of_readers.append(searching)
     elif tables["search"]:
         paragraphs, table = search_answer(tables["search"], variables), search_table(tables["search"], variables)
     if savings := list(dose_findings(tables, variables)):
@@ -57,6 +61,7 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
 
     others = [row for row in comparisons if row["observer"] != observer]
     further += _second_opinions(others, variables, margin)
+    of_readers += _second_opinions(_by_readers(others), variables, margin)
     further += _second_opinions(of_hr_trained, variables, margin, note=", trained on HR images")
     further += [
         *ceiling_finding(tables),
@@ -64,7 +69,7 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
         *false_alarm_findings(tables, variables),
     ]
     verdicts = [row for rows in versions.values() for row in rows]
-    return Findings(paragraphs, table, further, list(note_findings(tables, variables)), verdicts)
+    return Findings(paragraphs, table, further, of_readers, list(note_findings(tables, variables)), verdicts)
 
 
 def overall_answer(studies: Mapping[str, Findings]) -> str:
@@ -100,6 +105,10 @@ def _with_psnr(tables: Tables, variables: Sequence[str]) -> list[Row]:
         after, before = psnr(row["first"], row), psnr(row["second"], row)
         rows.append(row if after is None or before is None else row | {"psnr_change": str(after - before)})
     return rows
+
+
+def _by_readers(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row.get("n_readers")]
 
 
 def _without_hr_trained(rows: list[Row]) -> list[Row]:

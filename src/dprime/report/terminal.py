@@ -19,10 +19,7 @@ def print_summary(content: Settings, results: str) -> None:
     for study in content["studies"]:
         title = title_of(study)
         found[title] = each = findings(tables[study["name"]], study["variables"], content["config"]["margin"])
-        # Human readers' results are among the further findings, and whoever has collected them wants to see them.
-        has_readers = any(row.get("n_readers") for row in tables[study["name"]]["detection"])
-        shown = [*each.further, *each.notes] if has_readers else each.notes
-        notes = [f"{about}: {' '.join(sentences)}" for about, sentences in shown]
+        notes = [f"{about}: {' '.join(sentences)}" for about, sentences in (*each.of_readers, *each.notes)]
         blocks += [f"{title}\n{'=' * len(title)}", *(fill(paragraph, WIDTH) for paragraph in each.answer)]
         about = " ".join(filter(None, [each.table.caption, study["task"], versions_in_words(study), *study["notes"]]))
         blocks += [each.table.as_text(), *(fill(text, WIDTH) for text in (about, *notes))]
