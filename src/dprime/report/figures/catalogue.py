@@ -162,7 +162,8 @@ FIGURES = (
         "figures.training:adversarial_spectrum",
         ("restorers",),
         "What the adversarial stage does to the power spectrum of validation images. A network that is trained on MSE "
-        "leaves out the fine noise of HR images, and a GAN puts some of it back.",
+        "leaves out the fine noise of HR images, and a GAN puts some of it back. There is a line for each condition's "
+        "network.",
         "srgan",
     ),
     Figure(

@@ -45,13 +45,15 @@ def observer_training(source: Source) -> Figure:
 
 
 def adversarial_spectrum(source: Source) -> Figure:
+    """A line for each condition's network, since no two trainings of a GAN end alike."""
     figure, ((power, gain),) = panels(1, 2, size=(3.8, 3))
-    rows = [row for row in source.each_version().values() if "restorer" in row["steps"]]
-    recorded = (read_record(source.folder(row, "restorer")).get("spectra") for row in rows)
-    spectra = {stage: np.array(values) for stage, values in next(filter(None, recorded)).items()}
-    for stage, style in STAGES.items():
-        power.plot(*spectra[stage].T, **style)
-    gain.plot(spectra["mse"][:, 0], spectra["adversarial"][:, 1] / spectra["mse"][:, 1], color=COLOURS["srgan"])
+    folders = dict.fromkeys(source.folder(row, "restorer") for row in source.rows if "restorer" in row["steps"])
+    for recorded in filter(None, (read_record(folder).get("spectra") for folder in folders)):
+        spectra = {stage: np.array(values) for stage, values in recorded.items()}
+        for stage, style in STAGES.items():
+            power.plot(*spectra[stage].T, linewidth=1, **style)
+        frequencies, before = spectra["mse"].T
+        gain.plot(frequencies, spectra["adversarial"][:, 1] / before, color=COLOURS["srgan"], linewidth=1)
     gain.axhline(1, color="0.7", linewidth=0.6)
     power.set(yscale="log", xlabel="Frequency (cycles per pixel)", ylabel="Power (grey² pixel²)")
     gain.set(yscale="log", xlabel="Frequency (cycles per pixel)", ylabel="Power after over power before")

@@ -140,19 +140,29 @@ def _sum_up_observers(conditions: Sequence[Trained]) -> None:
 
 
 def _add_restorer_spreads(conditions: Sequence[Trained]) -> None:
-    for group in _alike(conditions):
+    for of_one_restorer in _by_restorer(conditions):
+        for group in _alike(of_one_restorer):
+            spreads = {
+                "dprime": pooled_spread([each.roc.dprime for each in trained] for trained in group),
+                "decay": pooled_spread(np.log([each.decay for each in trained]).tolist() for trained in group),
+            }
+            for trained in group:
+                trained[0].restorer_spreads = spreads
+
+
+def _add_fidelity_spreads(versions: Sequence[list[Version]]) -> None:
+    for group in _by_restorer(versions):
         spreads = {
-            "dprime": pooled_spread([each.roc.dprime for each in trained] for trained in group),
-            "decay": pooled_spread(np.log([each.decay for each in trained]).tolist() for trained in group),
+            name: pooled_spread([np.log(abs(each.fidelity[name].mean())) for each in trained] for trained in group)
+            for name in MEASURES
         }
         for trained in group:
             trained[0].restorer_spreads = spreads
 
 
-def _add_fidelity_spreads(versions: Sequence[Sequence[Version]]) -> None:
-    spreads = {
-        measure: pooled_spread([np.log(abs(each.fidelity[measure].mean())) for each in trained] for trained in versions)
-        for measure in MEASURES
-    }
-    for trained in versions:
-        trained[0].restorer_spreads = spreads
+def _by_restorer[Measured: (Outcome, Version)](conditions: Sequence[list[Measured]]) -> list[list[list[Measured]]]:
+    """Restorers do not vary alike: a GAN's trainings differ far more than those on MSE alone."""
+    groups = defaultdict(list)
+    for trained in conditions:
+        groups[trained[0].images].append(trained)
+    return list(groups.values())
