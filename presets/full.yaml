@@ -1,11 +1,11 @@
-# Every point of every figure of both papers, on a CPU: narrow networks, and fewer test images.
+# Every point of every figure of both papers, on a CPU: narrow networks, smaller crops, and fewer test images.
 # Counts of images are of both classes together.
 
 trainings: {observers: 2, restorers: 2}
 
 tasks:
   rayleigh: {crop: 32, twins: true, validation_images: 8000, test_images: 20000, fidelity_images: 1000, stored_training_images: 0}
-  calcification: {crop: 128, twins: true, validation_images: 1000, test_images: 6000, fidelity_images: 1000, stored_training_images: 40000}
+  calcification: {crop: 80, twins: true, validation_images: 1000, test_images: 6000, fidelity_images: 1000, stored_training_images: 100000}
   ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 4000, test_images: 4000, fidelity_images: 100, stored_training_images: 0}
   lumpy: {crop: 48, twins: true, validation_images: 4000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
@@ -114,7 +114,7 @@ designs:
         resnet:
           filters: 8
           stride: 4
-          training: {validation_images: 1000, batch: 25, steps: 4000, learning_rate: 0.005, validate_every: 500}
+          training: {validation_images: 1000, batch: 50, steps: 2000, learning_rate: 0.005, validate_every: 250}
   task_aware:
     vary: {detection_weight: [0, 0.1, 1, 10]}
     settings:
@@ -145,4 +145,4 @@ designs:
       tasks: {search_noise: {background: {height: 128, width: 128}, validation_images: 600, test_images: 2000}}
       search_observers: {convnet: {most_images: 600, training: {patch: 64, steps: 400}}}
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 60, per_gpu: 2, shard_images: 10000, stored_training_backgrounds: 100000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 60, per_gpu: 2, shard_images: 10000, stored_training_backgrounds: 200000}
