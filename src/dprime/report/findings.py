@@ -50,7 +50,7 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
     if tables["search"] and versions:
         searching = "How well each observer searches", search_answer(tables["search"], variables)
         further.append(searching)
-        if _by_readers(tables["search"]):
+        if _by_readers(detection):
             of_readers.append(searching)
     elif tables["search"]:
         paragraphs, table = search_answer(tables["search"], variables), search_table(tables["search"], variables)
