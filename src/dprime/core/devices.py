@@ -133,6 +133,11 @@ def in_batches(function: Callable[..., torch.Tensor], *images: torch.Tensor, lig
 
     A `light` function holds only a few values for each pixel, so more images fit the cache.
     """
-    pixels = 2**21 if images[0].is_cuda else 2**18 if light else 2**16
-    batch = max(1, pixels // images[0].shape[1:].numel())
+    batch = batch_size(images[0].shape[1:].numel(), images[0].device, light=light)
     return torch.cat([function(*part) for part in zip(*(each.split(batch) for each in images), strict=True)])
+
+
+def batch_size(pixels: int, device: torch.device, *, light: bool = False) -> int:
+    """How many images of that many pixels `in_batches` takes at a time."""
+    most = 2**21 if device.type == "cuda" else 2**18 if light else 2**16
+    return max(1, most // pixels)

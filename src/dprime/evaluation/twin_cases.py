@@ -1,5 +1,6 @@
 """One set of twin cases, which serves channelised observers for both training and testing."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from tempfile import TemporaryFile
 from typing import Any, NoReturn
@@ -8,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dprime.core.chunks import CHUNK, Split, chunks
+from dprime.core.chunks import CHUNK, Split
+from dprime.core.devices import batch_size
 from dprime.core.image_set import ImageBatch, ImageSet
 from dprime.errors import DprimeError
 from dprime.evaluation.cases import stream
@@ -32,11 +34,11 @@ class TwinCases(ImageSet):
             self.add(batch)
 
     def add(self, batch: ImageBatch) -> None:
-        pairs = batch.images.cpu().unflatten(0, (2, -1)).transpose(0, 1).numpy()
-        is_present = batch.labels[: len(pairs), None, None, None] == 1
-        self._file.write(np.where(is_present, pairs[:, ::-1], pairs).tobytes())  # the absent one first
+        cases, twins = np.split(batch.images.cpu().contiguous().numpy(), 2)
+        for case, twin, label in zip(cases, twins, batch.labels[: len(cases)], strict=True):
+            self._file.writelines((twin, case) if label else (case, twin))  # the absent one first
         self._file.flush()
-        self.twin_count, self.shape = self.twin_count + len(pairs), pairs.shape[2:]
+        self.twin_count, self.shape = self.twin_count + len(cases), cases.shape[1:]
 
     def count(self, split: Split) -> int:
         return 2 * self.twin_count if split == "train" else 0
@@ -46,8 +48,10 @@ class TwinCases(ImageSet):
         return ImageBatch(images, np.arange(len(images)) % 2)
 
     def twins(self) -> Iterator[Tensor]:
-        for chunk, count in chunks(self.twin_count):
-            yield self._read(2 * chunk * CHUNK, 2 * count).unflatten(0, (-1, 2)).transpose(0, 1)
+        """A few at a time, so that their copies in float64 stay in the cache."""
+        count = batch_size(math.prod(self.shape), torch.device("cpu"), light=True)
+        for start in range(0, self.twin_count, count):
+            yield self._read(2 * start, 2 * count).unflatten(0, (-1, 2)).transpose(0, 1)
 
     def restored(self, model: Any, **wiring: Any) -> NoReturn:
         raise NotImplementedError
@@ -56,14 +60,15 @@ class TwinCases(ImageSet):
         raise NotImplementedError
 
     def _read(self, start: int, count: int) -> Tensor:
-        images = np.memmap(self._file, np.float32, "r").reshape(-1, *self.shape)
-        return torch.from_numpy(np.array(images[start : start + count]))
+        images = np.memmap(self._file, np.float32, "c").reshape(-1, *self.shape)  # a change would not reach the file
+        return torch.from_numpy(images[start : start + count])
 
     def outputs(self, observers: Mapping[str, FewOutputs]) -> dict[str, TwinOutputs]:
         """The signal is the mean difference of the twins. A matched filter is made from each block's apart."""
         blocks, sums = blocks_of(self.twin_count), torch.zeros(MOST_BLOCKS, *self.shape, dtype=torch.float64)
-        for chunk, (absent, present) in enumerate(self.twins()):
-            sums.index_add_(0, torch.from_numpy(blocks[chunk * CHUNK :][:CHUNK]), present.double() - absent)
+        for absent, present in self.twins():
+            theirs, blocks = np.split(blocks, [len(absent)])
+            sums.index_add_(0, torch.from_numpy(theirs), present.double() - absent)
         view, found = View.central(self.shape, sums.sum(0).numpy() / self.twin_count), {}
         for name, observer in observers.items():
             if isinstance(observer, Matched):

@@ -19,6 +19,8 @@ from dprime.observers.channels import View, difference_of_gaussians, gabor, gaus
 from dprime.observers.linear import LinearObserver
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from dprime.observers.hotelling import SecondOrder, Templates
 
 GABOR_FREQUENCIES = (3 / 256, 3 / 128, 3 / 64, 3 / 32, 3 / 16, 3 / 8)
@@ -71,8 +73,15 @@ class Channelised(FewOutputs):
     def features(self, view: View) -> Scorer:
         import torch
 
+        from dprime.core.devices import in_batches
+
         basis = torch.from_numpy(self.basis(view))
-        return lambda images: images.flatten(1).double() @ basis.to(images.device).T
+
+        def outputs(images: Tensor) -> Tensor:
+            weights = basis.to(images.device).T
+            return in_batches(lambda part: part.double() @ weights, images.flatten(1), light=True)
+
+        return outputs
 
     def templates(self, classes: SecondOrder, view: View) -> Templates:
         import torch

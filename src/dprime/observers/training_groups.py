@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dprime.core.devices import in_batches
 from dprime.core.image_set import ImageSet
 from dprime.core.observer import Scorer
 from dprime.core.progress import track
@@ -66,16 +67,21 @@ def _moments(parts: Iterable[list[Tensor]], features: Collection[Scorer]) -> tup
     moments: dict[Scorer, list[Moments]] = {}
     sums, counts = torch.zeros((), dtype=torch.float64), np.zeros(2)
     for images, labels in parts:
-        classes = [images[labels == label] for label in (0, 1)]
         for function in features:
             values = function(images)
             if function not in moments:
-                moments[function] = [Moments(values.shape[1], values.device) for _ in classes]
+                moments[function] = [Moments(values.shape[1], values.device) for _ in range(2)]
             for label, each in enumerate(moments[function]):
                 each.add(values[labels == label])
-        sums = sums + torch.stack([each.flatten(1).sum(0, dtype=torch.float64) for each in classes])
-        counts += [len(each) for each in classes]
+        classes = torch.stack([labels == 0, labels == 1], 1).double()
+        sums = sums + in_batches(_sums_by_class, images.flatten(1), classes, light=True).sum(0)
+        counts += classes.sum(0).tolist()
     return moments, sums / sums.new_tensor(counts)[:, None]
+
+
+def _sums_by_class(pixels: Tensor, classes: Tensor) -> Tensor:
+    """`classes` has a column for each, with a 1 for its images. The shape is (1, classes, pixels)."""
+    return (classes.T @ pixels.double())[None]
 
 
 def _in_groups(parts: Iterable[tuple[Tensor, ...]], total: int, groups: int) -> Iterator[tuple[int, list[Tensor]]]:
