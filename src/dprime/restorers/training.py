@@ -51,17 +51,17 @@ def prepare(network: RestorerNetwork, source: PairedImages, training: RestorerTr
     if not any(each.requires_grad for each in network.parameters()):
         raise DprimeError("It has no weights to train. Leave its 'training' out.")
     trainer = RestorerTrainer(network, source, training)
-    phases = {"mse": (last := trainer.minimise_mse())}
+    phases = {"mse": trainer.minimise_mse()}
     layers = {"network": architecture(network)} if isinstance(network, ResidualRestorer) else {}
     spectra = {}
     if isinstance(training, GANTraining):
         spectra = {"hr": trainer.validation_power(None), "mse": trainer.validation_power(network)}
         with initial_weights(source.seed, training.purpose("discriminator", source.repeat)):
             discriminator = Discriminator(filters=training.adversarial.filters, mixed_precision=network.mixed_precision)
-        phases["adversarial"] = last = trainer.play_against(discriminator, training.adversarial)
+        phases["adversarial"] = trainer.play_against(discriminator, training.adversarial)
         layers["discriminator"] = architecture(discriminator)
         spectra["adversarial"] = trainer.validation_power(network)
-    learned = last.kept.validation_error < trainer.lr_mse()
+    learned = phases["mse"].kept.validation_error < trainer.lr_mse()  # a GAN then gives up MSE on purpose
     record = {"curves": training_curves(phases), "learned": learned, "architecture": layers, "spectra": spectra}
     return record | network.review(sample)
 

@@ -34,9 +34,6 @@ class Version:
 
     @property
     def learned(self) -> bool:
-        if self.record.get("spectra"):  # a GAN gives up MSE in its second stage, so its first is judged
-            errors = [each["validation_error"] for each in self.record["curves"] if each["phase"] == "mse"]
-            return bool(min(errors) < errors[0])
         return self.record.get("learned", True)
 
 
