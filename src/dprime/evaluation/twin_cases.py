@@ -47,11 +47,14 @@ class TwinCases(ImageSet):
         images = self._read(chunk * CHUNK, count)
         return ImageBatch(images, np.arange(len(images)) % 2)
 
+    @property
+    def _at_a_time(self) -> int:
+        """So few cases that their copies in float64 stay in the cache."""
+        return batch_size(math.prod(self.shape), torch.device("cpu"), light=True)
+
     def twins(self) -> Iterator[Tensor]:
-        """A few at a time, so that their copies in float64 stay in the cache."""
-        count = batch_size(math.prod(self.shape), torch.device("cpu"), light=True)
-        for start in range(0, self.twin_count, count):
-            yield self._read(2 * start, 2 * count).unflatten(0, (-1, 2)).transpose(0, 1)
+        for start in range(0, self.twin_count, self._at_a_time):
+            yield self._read(2 * start, 2 * self._at_a_time).unflatten(0, (-1, 2)).transpose(0, 1)
 
     def restored(self, model: Any, **wiring: Any) -> NoReturn:
         raise NotImplementedError
@@ -65,10 +68,10 @@ class TwinCases(ImageSet):
 
     def outputs(self, observers: Mapping[str, FewOutputs]) -> dict[str, TwinOutputs]:
         """The signal is the mean difference of the twins. A matched filter is made from each block's apart."""
-        blocks, sums = blocks_of(self.twin_count), torch.zeros(MOST_BLOCKS, *self.shape, dtype=torch.float64)
-        for absent, present in self.twins():
-            theirs, blocks = np.split(blocks, [len(absent)])
-            sums.index_add_(0, torch.from_numpy(theirs), present.double() - absent)
+        sums = torch.zeros(MOST_BLOCKS, *self.shape, dtype=torch.float64)
+        blocks = torch.from_numpy(blocks_of(self.twin_count)).split(self._at_a_time)
+        for (absent, present), their_blocks in zip(self.twins(), blocks, strict=True):
+            sums.index_add_(0, their_blocks, present.double() - absent)
         view, found = View.central(self.shape, sums.sum(0).numpy() / self.twin_count), {}
         for name, observer in observers.items():
             if isinstance(observer, Matched):

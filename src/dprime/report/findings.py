@@ -1,7 +1,7 @@
 """What each study found, from its tables: the answer with its small table, and then the further findings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
     if tables["search"] and versions:
         searching = "How well each observer searches", search_answer(tables["search"], variables)
         further.append(searching)
-        if _by_readers(detection):
+        if _readers(detection):
             of_readers.append(searching)
     elif tables["search"]:
         paragraphs, table = search_answer(tables["search"], variables), search_table(tables["search"], variables)
@@ -60,10 +60,11 @@ def findings(tables: Tables, variables: Sequence[str], margin: float) -> Finding
         further += [(saving.title, saving.details) for saving in savings if saving.details]
 
     others = [row for row in comparisons if row["observer"] != observer]
-    further += _second_opinions(others, variables, margin)
-    of_readers += _second_opinions(_by_readers(others), variables, margin)
-    further += _second_opinions(of_hr_trained, variables, margin, note=", trained on HR images")
+    opinions, readers = _second_opinions(others, variables, margin), _readers(others)
+    of_readers += [opinion for name, opinion in opinions.items() if name in readers]
     further += [
+        *opinions.values(),
+        *_second_opinions(of_hr_trained, variables, margin, note=", trained on HR images").values(),
         *ceiling_finding(tables),
         *tradeoff_findings(tables, variables),
         *false_alarm_findings(tables, variables),
@@ -107,8 +108,9 @@ def _with_psnr(tables: Tables, variables: Sequence[str]) -> list[Row]:
     return rows
 
 
-def _by_readers(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if row.get("n_readers")]
+def _readers(rows: list[Row]) -> set[str]:
+    """The observers that are people."""
+    return {row["observer"] for row in rows if row.get("n_readers")}
 
 
 def _without_hr_trained(rows: list[Row]) -> list[Row]:
@@ -117,10 +119,11 @@ def _without_hr_trained(rows: list[Row]) -> list[Row]:
 
 def _second_opinions(
     comparisons: list[Row], variables: Sequence[str], margin: float, note: str = ""
-) -> Iterator[Finding]:
-    """One for each observer. PSNR is the same for all, so it is not said again."""
-    comparisons = [row | {"psnr_change": ""} for row in comparisons]
+) -> dict[str, Finding]:
+    """By observer. PSNR is the same for all, so it is not said again."""
+    comparisons, opinions = [row | {"psnr_change": ""} for row in comparisons], {}
     for observer in dict.fromkeys(row["observer"] for row in comparisons):
         title = f"A second opinion: {name_of(observer)}{note}"
         versions = judged_versions(comparisons, observer).values()
-        yield title, [verdict_sentences(rows, variables, margin) for rows in versions]
+        opinions[observer] = title, [verdict_sentences(rows, variables, margin) for rows in versions]
+    return opinions

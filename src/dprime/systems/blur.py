@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -125,11 +124,9 @@ class ImagingSystem(System):
         from torch.nn.functional import avg_pool2d
 
         from dprime.core.blur import gaussian_blur
-        from dprime.core.devices import in_batches
         from dprime.core.sampling import bicubic
 
-        blur, factor = partial(gaussian_blur, sd=self.blur_sd), self.downsampling
-        blurred = in_batches(blur, objects.reshape(-1, *objects.shape[-2:]), light=True).view(objects.shape)
+        blurred, factor = gaussian_blur(objects, sd=self.blur_sd), self.downsampling
         if any(side % factor for side in objects.shape[-2:]):
             raise DprimeError(f"Images of {tuple(objects.shape[-2:])} pixels cannot be averaged down by {factor}.")
         if factor > 1 and self.resampling == "bicubic":

@@ -1,7 +1,7 @@
 """Read a study's results back from its steps' folders, and sum up the trainings of its networks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -116,17 +116,23 @@ class _Steps:
         )
 
 
-def _alike(conditions: Sequence[Trained]) -> list[list[Trained]]:
-    """Those of one observer and one size of training set, whose trainings may be taken to vary alike."""
+def _alike[Measured](
+    conditions: Sequence[list[Measured]], key: Callable[[Measured], Hashable]
+) -> list[list[list[Measured]]]:
+    """Groups of conditions whose trainings may be taken to vary alike, so that their spreads can be pooled."""
     groups = defaultdict(list)
     for trained in conditions:
-        groups[trained[0].observer, trained[0].variables.get("training_images")].append(trained)
+        groups[key(trained[0])].append(trained)
     return list(groups.values())
+
+
+def _observer(outcome: Outcome) -> Hashable:
+    return outcome.observer, outcome.variables.get("training_images")
 
 
 def _sum_up_observers(conditions: Sequence[Trained]) -> None:
     """Each first training comes to stand for them all. In search it keeps its own values, with wider intervals."""
-    for group in _alike([trained for trained in conditions if len(trained) > 1]):
+    for group in _alike([trained for trained in conditions if len(trained) > 1], _observer):
         rocs = [[each.roc for each in trained] for trained in group]
         for trained, singly, roc in zip(
             group, rocs, over_trainings(rocs, averaged=not group[0][0].search), strict=True
@@ -140,29 +146,21 @@ def _sum_up_observers(conditions: Sequence[Trained]) -> None:
 
 
 def _add_restorer_spreads(conditions: Sequence[Trained]) -> None:
-    for of_one_restorer in _by_restorer(conditions):
-        for group in _alike(of_one_restorer):
-            spreads = {
-                "dprime": pooled_spread([each.roc.dprime for each in trained] for trained in group),
-                "decay": pooled_spread(np.log([each.decay for each in trained]).tolist() for trained in group),
-            }
-            for trained in group:
-                trained[0].restorer_spreads = spreads
+    # Restorers do not vary alike: a GAN's trainings differ far more than those on MSE alone.
+    for group in _alike(conditions, lambda outcome: (outcome.images, _observer(outcome))):
+        spreads = {
+            "dprime": pooled_spread([each.roc.dprime for each in trained] for trained in group),
+            "decay": pooled_spread(np.log([each.decay for each in trained]).tolist() for trained in group),
+        }
+        for trained in group:
+            trained[0].restorer_spreads = spreads
 
 
 def _add_fidelity_spreads(versions: Sequence[list[Version]]) -> None:
-    for group in _by_restorer(versions):
+    for group in _alike(versions, lambda version: version.images):
         spreads = {
             name: pooled_spread([np.log(abs(each.fidelity[name].mean())) for each in trained] for trained in group)
             for name in MEASURES
         }
         for trained in group:
             trained[0].restorer_spreads = spreads
-
-
-def _by_restorer[Measured: (Outcome, Version)](conditions: Sequence[list[Measured]]) -> list[list[list[Measured]]]:
-    """Restorers do not vary alike: a GAN's trainings differ far more than those on MSE alone."""
-    groups = defaultdict(list)
-    for trained in conditions:
-        groups[trained[0].images].append(trained)
-    return list(groups.values())
