@@ -8,11 +8,11 @@ import torch
 from in_process import version_of
 from scipy import io
 
-from dprime import SRCNN, RegularisedHotelling, ResNet, compare, mse, restore
+from dprime import SRCNN, SRGAN, RegularisedHotelling, ResNet, compare, mse, restore
 from dprime.core import devices
 from dprime.core.streams import initial_weights
-from dprime.restorers.settings import RestorerTraining
-from dprime.restorers.training import RestorerTrainer
+from dprime.restorers.settings import GANTraining, RestorerTraining
+from dprime.restorers.training import RestorerTrainer, prepare
 from dprime.statistics.summary import roc_of
 
 SMALL = {"background": {"size": 48, "clusters": 25}}
@@ -75,3 +75,18 @@ def test_srcnn_restores_and_bfloat16_does_not_move_the_resnet_observer(
         observer = ResNet(blocks=1, filters=8, head="pooled", training=training).fit(version)
     exact, low = in_both_precisions(lambda: observer.score(version), network, observer.model)
     assert exact.auc > 0.7 and abs(compare(exact, low).difference) < 0.003
+
+
+@pytest.mark.parametrize(("rate", "has_learned"), [(0.005, True), (1e-12, False)])
+def test_a_gan_is_judged_before_its_adversarial_stage(make_task, rate, has_learned):
+    """That stage is made to end far from the least MSE in one case, and is all that learns in the other."""
+    stage = {"steps": 40, "filters": 4, "learning_rate": 0.02, "weight": 1000 if has_learned else 0}
+    schedule = SCHEDULE | {"steps": 40, "learning_rate": rate}
+    training = GANTraining(**schedule, images=250, validation_images=50, patch=16, batch=10, adversarial=stage)
+    with initial_weights(0, "test"):
+        network = SRGAN(blocks=1, filters=8)
+    task = make_task(**SMALL)
+    record = prepare(network, task, training)
+    trainer = RestorerTrainer(network, task, training)
+    assert (trainer.validation_mse() > trainer.lr_mse()) == has_learned
+    assert record["learned"] == has_learned
