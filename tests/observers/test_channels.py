@@ -78,9 +78,19 @@ def test_simulated_images_get_every_observer(tmp_path, make_task):
 @pytest.mark.parametrize("twins", [False, True])
 def test_a_simulated_version_transfers_the_signal_as_its_blur_does(make_task, twins):
     task = make_task(background={"size": 64, "clusters": 10})
-    versions = (replace(version_of(task, resolution, 48), has_twin_cases=twins) for resolution in ("hr", "lr"))
+    versions = (replace(version_of(task, resolution, 32), has_twin_cases=twins) for resolution in ("hr", "lr"))
     sharp, blurred = (frequency_response(each, each.batch("test", 0)) for each in versions)
     assert sharp[:10, 2] == pytest.approx(1, abs=0.01)
-    assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.06)
+    assert blurred[:10, 2] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * blurred[:10, 0]) ** 2), abs=0.02)
     level = float(task.objects("test", 0).images.mean())
     assert blurred[-5:, 1].mean() == pytest.approx(0.35**2 + 0.013**2 * level, rel=0.06)  # the noise is added last
+
+
+def test_signals_that_the_region_cuts_are_transferred_as_the_blur_does_too(make_task):
+    degradation = {"downsampling": 1}
+    task = make_task("observer_capacity", tasks={"calcification": {"degradation": degradation}})
+    version = version_of(task, "lr", 80)
+    frequency, _, transfer = frequency_response(version, version.batch("test", 0)).T
+    measured = ~np.isnan(transfer)
+    assert measured.sum() > 10
+    assert transfer[measured] == pytest.approx(np.exp(-2 * (np.pi * 1.5 * frequency[measured]) ** 2), abs=0.04)

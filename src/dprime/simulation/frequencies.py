@@ -11,6 +11,7 @@ from dprime.simulation.images import SimulatedImages
 from dprime.statistics.frequencies import Rings
 
 TWINS = 100  # that are simulated for it, where the test cases have none
+FAINT_EDGE = 0.01  # of a signal's peak
 
 
 def frequency_response(images: SimulatedImages, first: ImageBatch) -> Values:
@@ -26,6 +27,14 @@ def frequency_response(images: SimulatedImages, first: ImageBatch) -> Values:
             objects = images.simulator.objects("test", 0, twins=True).images[:, : twins.shape[1]]
         else:
             objects = images.simulator.objects("train", 0, twins.shape[1], twins=True).images
-        pairs = twins, central(objects, images.size)
-        transfer = rings.transfer(*(as_array((pair[1] - pair[0]).double()) * rings.taper for pair in pairs))
+        measured, known = (as_array((pair[1] - pair[0]).double()) for pair in (twins, central(objects, images.size)))
+        # A window keeps a signal that the region cuts from leaking into all frequencies. It would distort any other.
+        window = rings.taper if _is_cut(known) else 1
+        transfer = rings.transfer(measured * window, known * window)
     return np.column_stack([rings.frequencies, noise, transfer])
+
+
+def _is_cut(signals: Values) -> bool:
+    """Whether any of them reaches the edge of its image."""
+    at_edges = max(np.abs(signals.take([0, -1], axis)).max() for axis in (1, 2))
+    return bool(at_edges > FAINT_EDGE * np.abs(signals).max())
