@@ -1,5 +1,6 @@
 """One look for all figures, and one colour for each version of the images."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 UNLEARNED = "has not learned"
 CEILING: dict[str, Any] = {"label": "Ideal observer", "color": "black", "linewidth": 1.2, "linestyle": (0, (6, 2))}
 MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
+LEGEND_KEY, LEGEND_LETTER = 0.55, 0.07  # widths in inches
 
 
 def colour(images: str, versions: Sequence[str]) -> str:
@@ -68,11 +70,13 @@ def add_legend(figure: Figure) -> None:
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     entries = dict(sorted(entries.items(), key=lambda entry: entry[0] == UNLEARNED))
+    inches = sum(LEGEND_KEY + LEGEND_LETTER * len(label) for label in entries)
+    lines = max(1, math.ceil(inches / figure.get_figwidth()))
     legend = figure.legend(
         entries.values(),
         entries.keys(),
         loc="outside upper center",
-        ncols=min(len(entries), 2 + 2 * len(figure.axes)),
+        ncols=math.ceil(len(entries) / lines),
         frameon=False,
     )
     for text in legend.get_texts():  # a user's names stay text

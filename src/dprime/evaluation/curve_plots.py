@@ -12,6 +12,7 @@ from dprime.core.words import name_of
 
 type Rows = Sequence[Mapping[str, Any]] | pd.DataFrame
 MOST_COLUMNS = 12
+MOST_LABELS = 7  # that fit along an axis
 UNBOUNDED = "AUC of 1: d′ has no upper bound"
 
 
@@ -31,7 +32,7 @@ def plot_curves(detection: Rows, x: str, by: str, fidelity: Rows = (), *, x_labe
         for axes, column in zip(line, columns, strict=True):
             _curves(axes, rows[rows[by] == column] if by in rows else rows, x, y, versions)
             axes.set(xscale="log", xlabel=x_label or name_of(x).removesuffix(" (%)"))
-            axes.set_xticks(steps, [f"{step:.3g}" for step in steps])
+            axes.set_xticks(steps, _tick_labels(steps))
             axes.set_xticks([], minor=True)
             axes.set_ylabel(f"d′, {observer}" if observer else name_of(y), parse_math=False)
             if len(columns) > 1:
@@ -40,6 +41,19 @@ def plot_curves(detection: Rows, x: str, by: str, fidelity: Rows = (), *, x_labe
         axes.set_title(str(column), parse_math=False)
     add_legend(figure)
     return figure
+
+
+def _tick_labels(steps: Sequence[float]) -> list[str]:
+    """On a logarithmic axis. A step has none if it would run into the label before it."""
+    least_ratio = (steps[-1] / steps[0]) ** (1 / MOST_LABELS)
+    labels, labelled = [], 0.0
+    for step in steps:
+        if step >= least_ratio * labelled:
+            labels.append(f"{step:.3g}")
+            labelled = step
+        else:
+            labels.append("")
+    return labels
 
 
 def _curves(axes: Axes, rows: pd.DataFrame, x: str, y: str, versions: list[str]) -> None:

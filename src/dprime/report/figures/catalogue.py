@@ -212,8 +212,8 @@ FIGURES = (
         "observer_capacity",
         "figures.curves:auc_by_training_set",
         TABLES,
-        "Detection of a calcification cluster against the size of the observer's training set, at the depth that was "
-        f"best on validation data. {INTERVALS}",
+        "Detection of a calcification cluster against the size of the observer's training set. If several depths "
+        f"ran at every size, each point is of the one that was best on validation data. {INTERVALS}",
     ),
     Figure(
         "calcification_examples",

@@ -106,7 +106,13 @@ def auc_by_blocks(source: Source) -> Figure:
 
 
 def auc_by_training_set(source: Source) -> Figure:
+    """In a cross, only one size has a choice of depths. Taking the best there would look like an effect of the size."""
     rows = source.table("detection")
+    sizes = rows.groupby("blocks")["training_images"].nunique()
+    depths = sizes.index[sizes == sizes.max()]
+    if len(depths) == 1:
+        rows = rows[rows["blocks"].fillna(depths[0]) == depths[0]]
+        return _auc_by(source, rows, "training_images", note=f" of {depths[0]:.0f} blocks", log=True)
     return _auc_by(source, rows[rows["best_depth"]], "training_images", note=", best depth", log=True, paired=False)
 
 
