@@ -22,7 +22,7 @@ MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 UNLEARNED = "has not learned"
 CEILING: dict[str, Any] = {"label": "Ideal observer", "color": "black", "linewidth": 1.2, "linestyle": (0, (6, 2))}
 MARKERS = {"hr": "s", "lr": "o", "srcnn": "^", "srgan": "D"}
-LEGEND_KEY, LEGEND_LETTER = 0.55, 0.07  # widths in inches
+LEGEND_KEY, LEGEND_LETTER = 0.65, 0.07  # widths in inches
 
 
 def colour(images: str, versions: Sequence[str]) -> str:
