@@ -1,8 +1,9 @@
-"""The core-seconds of `quick` from nothing, beside those of an earlier commit. Both run at once, on a core each.
+"""The core-seconds of `quick` from nothing, beside those of an earlier commit. They run at once, on a core each.
 
     python benchmarks/first_run.py [--avx2] [--commit COMMIT] [--keep FOLDER]
 
-With --avx2, both compute as on a processor that has neither AVX-512 nor bfloat16. It needs git, and Linux or macOS.
+A third run gives today's code the earlier commit's conditions and sizes. That tells speed from doing less.
+With --avx2, all compute as on a processor that has neither AVX-512 nor bfloat16. It needs git, and Linux or macOS.
 """
 
 import argparse
@@ -13,14 +14,38 @@ import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
 from runs import AVX2
+
+from dprime.core.nested import merged
 
 ROOT = Path(__file__).resolve().parents[1]
 FIRST_RELEASE = "a18a003"
 
 
-def start(checkout, folder, avx2):
+def earlier_sizes(checkout):
+    """The settings under which today's code does the work of that checkout's `quick`."""
+    config, preset = (yaml.safe_load((checkout / name).read_text()) for name in ("config.yaml", "presets/quick.yaml"))
+    preset["jobs"].pop("steps_per_job", None)
+    designs = {
+        study: {
+            key: config["designs"][study][key] for key in ("images", "observers") if key in config["designs"][study]
+        }
+        for study in config["studies"]
+    }
+    first_release = {
+        "trainings": {"observers": 1, "restorers": 1},
+        "tasks": {"rayleigh": {"twins": False}, "calcification": {"twins": False}},
+        "search_observers": {"convnet": {"most_images": None}},
+        "designs": designs,
+    }
+    return merged(first_release, preset)
+
+
+def start(checkout, folder, avx2, sizes=None):
     folder.mkdir(parents=True)
+    if sizes:
+        (folder / "dprime.yaml").write_text(yaml.safe_dump(sizes))
     environment = (
         os.environ | {"PYTHONPATH": str(checkout / "src"), "CUDA_VISIBLE_DEVICES": ""} | (AVX2 if avx2 else {})
     )
@@ -49,6 +74,9 @@ if __name__ == "__main__":
         earlier, folder = Path(scratch, "checkout"), options.keep or Path(scratch)
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, earlier], check=True)
         subprocess.run(["git", "-C", earlier, "checkout", "--quiet", options.commit], check=True)
-        runs = start(ROOT, folder / "now", options.avx2), start(earlier, folder / "before", options.avx2)
-        now, before = map(core_seconds, runs)
+        earlier_run = start(earlier, folder / "before", options.avx2)
+        now = core_seconds(start(ROOT, folder / "now", options.avx2))
+        same_work = core_seconds(start(ROOT, folder / "same_work", options.avx2, earlier_sizes(earlier)))
+        before = core_seconds(earlier_run)
     print(f"{now:.0f} core-seconds, against {before:.0f} for {options.commit}: {now / before:.0%} of its time")
+    print(f"With that commit's conditions and sizes, {same_work:.0f}: {same_work / before:.0%} of its time")
