@@ -5,7 +5,7 @@ trainings: {observers: 2, restorers: 2}
 
 tasks:
   rayleigh: {crop: 32, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
-  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 250, stored_training_images: 2000}
+  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 250, stored_training_images: 1000}
   ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 1000, fidelity_images: 100, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
   lumpy: {crop: 48, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
@@ -50,7 +50,7 @@ restorers:
     filters: 16
     training: {<<: *restorer_training, patch: 32, batch: 16, steps: 400, learning_rate: 0.002, validate_every: 100}
 
-linear_training: {images: 11000, mean_difference: twins, twins: 500, validation_images: 2000}
+linear_training: {images: 21000, mean_difference: twins, twins: 500, validation_images: 2000}
 
 observers:
   rho: {largest_lambda: 1.0e-2}
@@ -138,4 +138,4 @@ designs:
   search_breast:
     observers: [cho, convnet]
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 2750, stored_training_backgrounds: 16000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 1500, stored_training_backgrounds: 21000}
