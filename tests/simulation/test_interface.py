@@ -14,6 +14,8 @@ from torch import nn
 import dprime as dp
 from dprime.errors import DprimeError
 from dprime.io.result_tables import read_table
+from dprime.simulation import kept
+from dprime.simulation.images import simulated_once
 
 WHITE = dp.PowerLaw(size=24, exponent=0, sd=1)
 DISC = dp.Disc(diameter=3, contrast=0.5)  # 9 pixels, so the ideal d' in the noise above is 1.5
@@ -196,3 +198,21 @@ dprime.evaluate(*numpy.random.default_rng(0).normal(size=(2, 100, 8, 8)), disc=3
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("room", [2**30, 2_000_000, 0])
+def test_versions_share_their_lr_images_which_no_model_can_spoil(room, monkeypatch):
+    monkeypatch.setattr(kept, "MOST_BYTES", room)
+    lr = dp.simulate(dp.Task(WHITE, DISC), BLURRED, test_images=2000)
+    alone = {"mine": lr.restored(lambda x: x.round()), "lr": lr}
+    expected = [batch.images for batch in lr.batches("test")]
+    measure, calls = lr.simulator.measure, []
+    monkeypatch.setattr(lr.simulator, "measure", lambda *given, **named: calls.append(1) or measure(*given, **named))
+    shared = simulated_once(alone)
+    for _ in range(2):
+        for batch, images in zip(shared["lr"].batches("test"), expected, strict=True):
+            assert torch.equal(batch.images, images)
+            batch.images.zero_()
+    restored = [batch.images for batch in shared["mine"].batches("test")]
+    assert len(calls) == {2**30: 4, 2_000_000: 10, 0: 12}[room]  # four chunks, of 1.15 MB each
+    assert all(map(torch.equal, restored, (batch.images for batch in alone["mine"].batches("test"))))

@@ -153,3 +153,13 @@ def test_a_model_of_kspace_can_be_trained():
 def test_impossible_scans_are_refused(make, words):
     with pytest.raises(DprimeError, match=words):
         make()
+
+
+@pytest.mark.parametrize("resolution", ["lr", "measurement"])
+@pytest.mark.parametrize("twins", [False, True])
+def test_cases_that_are_imaged_a_few_at_a_time_are_those_of_one_measurement(resolution, twins):
+    mri = dp.MRI(coils=64)  # so that 32 cases are imaged at a time
+    objects = dp.simulate(TASK, mri).simulator.objects("test", 0, 100, twins=twins)
+    whole = mri.image(objects.images, resolution, torch.Generator().manual_seed(1))
+    found = mri.image_cases(objects, resolution, torch.Generator().manual_seed(1), 70)
+    torch.testing.assert_close(found, whole[:, :70] if twins else whole[:70])

@@ -214,6 +214,7 @@ def _image_sets(given: Any) -> dict[Any, ImageSet]:
 def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: float, stop_early: bool) -> Evaluation:
     from dprime.evaluation.image_sets import evaluate_sets  # with torch, which reading files can do without
     from dprime.evaluation.set_ceilings import add_ceilings
+    from dprime.simulation.images import simulated_once
 
     in_search = any(isinstance(each, SearchSet) for each in sets.values())
     recommended = next(iter(sets.values())).recommended
@@ -225,7 +226,7 @@ def _evaluate_held_out(sets: dict[str, ImageSet], observers: list[Any], margin: 
     chosen = {name: each.on_pixels(next(iter(sets.values())).pixel) for name, each in chosen.items()}
     labelled = dict(zip(labels_of(sets), sets.values(), strict=True))
     result = evaluate_sets(
-        labelled, chosen, recommended=leading(chosen, recommended), margin=margin, stop_early=stop_early
+        simulated_once(labelled), chosen, recommended=leading(chosen, recommended), margin=margin, stop_early=stop_early
     )
     if doses := savings({"": result}):
         result.doses, result.methods = doses, f"{result.methods} {DOSE_METHODS}"

@@ -1,5 +1,6 @@
 """One version of a task's images (hr, lr or restored), which are simulated whenever they are read."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -15,6 +16,7 @@ from dprime.core.image_set import ImageBatch, ImageSet
 from dprime.core.system import Resolution
 from dprime.errors import DprimeError
 from dprime.restorers.network import RestorerNetwork
+from dprime.simulation.kept import KeptImages
 from dprime.simulation.simulator import Simulator
 from dprime.simulation.stored import StoredImages, batch_of
 
@@ -70,6 +72,11 @@ class SimulatedImages(Simulated[Simulator]):
     twin_count: int = 0
     has_twin_cases: bool = False
     store: StoredImages | None = None  # which has some of these very images
+    kept: KeptImages | None = None  # the lr images, if other versions start from them too
+
+    @property
+    def starts_from(self) -> Resolution:
+        return self.restorer.takes if self.restorer else self.resolution
 
     def batch(self, split: Split, chunk: int, count: int = CHUNK, *, draw: int = 0) -> ImageBatch:
         as_stored = split != "train" or draw == self.repeat == 0
@@ -118,16 +125,16 @@ class SimulatedImages(Simulated[Simulator]):
         restorer, simulator = self.restorer, self.simulator
         if restorer and (elsewhere := restorer.stored(split, chunk, twins=twins)) is not None:
             return elsewhere[..., :count, :, :].to(self.device)
-        objects, resolution = simulator.objects(split, chunk, drawn, twins=twins), self.resolution
-        return simulator.measure(
-            objects,
-            restorer.takes if restorer else resolution,
-            split,
-            chunk,
-            size=simulator.size,
-            draw=draw,
-            count=count,
-        )
+
+        def simulate() -> Tensor:
+            objects = simulator.objects(split, chunk, drawn, twins=twins)
+            return simulator.measure(
+                objects, self.starts_from, split, chunk, size=simulator.size, draw=draw, count=count
+            )
+
+        if self.kept and self.starts_from == "lr":
+            return self.kept.get((split, chunk, count, drawn, twins, draw), simulate)
+        return simulate()
 
     def mse(self) -> float | None:
         if self.resolution == "hr":
@@ -146,3 +153,17 @@ class SimulatedImages(Simulated[Simulator]):
 
     def describe(self) -> list[str]:
         return [*super().describe(), f"Observers saw the central {self.size} × {self.size} pixels."]
+
+
+def simulated_once[Name](sets: Mapping[Name, ImageSet]) -> dict[Name, ImageSet]:
+    """The same sets, of which those that start from the same lr images now share them. A GPU is faster than a disk."""
+    by_simulator: dict[Simulator, dict[Name, SimulatedImages]] = defaultdict(dict)
+    for name, images in sets.items():
+        if isinstance(images, SimulatedImages) and images.starts_from == "lr" and images.device.type == "cpu":
+            by_simulator[images.simulator][name] = images
+    result = dict(sets)
+    for members in by_simulator.values():
+        if len(members) > 1:
+            kept = KeptImages()
+            result |= {name: replace(images, kept=kept) for name, images in members.items()}
+    return result

@@ -50,6 +50,11 @@ class Encoding:
         self._after = mask * (ramp / ramp[len(y) // 2, len(x) // 2]).to(coil_maps)
         self._column_inverses = lru_cache(maxsize=1)(self._invert_columns)
 
+    @property
+    def objects_per_draw(self) -> int:
+        """How many are measured at a time, with one draw of noise. Their k-space stays in a CPU's cache."""
+        return max(1, 2**18 // self.coil_maps.numel())
+
     def forward(self, images: Tensor) -> Tensor:
         return torch.fft.fft2(images[:, None] * self._before, norm="ortho") * self._after
 
@@ -61,7 +66,7 @@ class Encoding:
         if objects.ndim != 3:
             raise DprimeError(f"Objects must be of (n, rows, columns), not {tuple(objects.shape)}.")
         kspace = objects.new_empty(len(objects), *self.coil_maps.shape, dtype=torch.complex64)
-        step, scale = max(1, 2**18 // self.coil_maps.numel()), noise_sd * self.mask
+        step, scale = self.objects_per_draw, noise_sd * self.mask
         for start in range(0, len(objects), step):
             clean = self.forward(objects[start : start + step])
             normal = torch.randn(*clean.shape, 2, generator=random, device=random.device).to(clean.device)

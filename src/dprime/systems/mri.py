@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -11,7 +12,7 @@ from pydantic import Field, PlainValidator, model_validator
 
 from dprime.core.arrays import as_array
 from dprime.core.settings import NonNegative, Positive, Whole
-from dprime.core.system import System, with_channels
+from dprime.core.system import Resolution, System, with_channels
 from dprime.core.task import Objects, Task
 from dprime.core.user_files import content_hashes
 from dprime.errors import DprimeError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from dprime.systems.encoding import Encoding
 
 USUAL_ACCELERATION = 4
+DRAWS_AT_A_TIME = 8
 
 
 def _as_mask(given: Any) -> str | tuple[Any, ...]:
@@ -123,6 +125,16 @@ class MRI(System):
 
     def measure(self, objects: Tensor, random: Generator) -> Tensor:
         return self.encoding(objects).measure(objects, self.noise_sd, random)
+
+    def image_cases(self, objects: Objects, resolution: Resolution, random: Generator, count: int) -> Tensor:
+        """The k-space of a whole chunk would take hundreds of MB, so cases are reconstructed a few at a time."""
+        import torch
+
+        step = DRAWS_AT_A_TIME * self.encoding(objects.images).objects_per_draw
+        parts = objects.images.split(step, -3)[: math.ceil(count / step)]
+        axis = objects.labels.ndim - 1  # of the cases
+        images = torch.cat([self.image(part, resolution, random) for part in parts], axis)
+        return images.narrow(axis, 0, min(count, images.shape[axis]))
 
     @property
     def has_known_noise(self) -> bool:

@@ -40,7 +40,9 @@ def add_noise(
     """
     shape = images.shape[1:] if twins else images.shape
     normal = torch.randn(shape, generator=generator, device=generator.device).to(images.device)
-    if not poisson or sigma_p == 0:
+    if sigma_p == 0:  # the SD is rounded as it is below, so that either way gives the same images
+        return images + images.new_tensor(sigma_g**2).sqrt() * normal.to(images.dtype)
+    if not poisson:
         variances = images.clamp_min(0).mul_(sigma_p**2).add_(sigma_g**2)
         if not needs_gradient(images):
             return variances.sqrt_().mul_(normal).add_(images)
