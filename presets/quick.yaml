@@ -50,7 +50,7 @@ restorers:
     filters: 16
     training: {<<: *restorer_training, patch: 32, batch: 16, steps: 400, learning_rate: 0.002, validate_every: 100}
 
-linear_training: {images: 21000, mean_difference: twins, twins: 500, validation_images: 2000}
+linear_training: {images: 11000, mean_difference: twins, twins: 500, validation_images: 2000}
 
 observers:
   rho: {largest_lambda: 1.0e-2}
@@ -138,4 +138,4 @@ designs:
   search_breast:
     observers: [cho, convnet]
 
-jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 1500, stored_training_backgrounds: 21000}
+jobs: {threads: 1, memory_mb: 2000, minutes: 20, per_gpu: 2, shard_images: 2750, stored_training_backgrounds: 16000}
