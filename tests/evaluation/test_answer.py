@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from dprime.evaluation.answer import answer, as_text
-from dprime.evaluation.condition_words import conditions_in_words
+from dprime.evaluation.condition_words import condition_in_words, conditions_in_words
 from dprime.evaluation.small_table import MOST_LINES, verdict_table
 
 CHANGES = {"better": 0.2, "worse": -0.2, "equivalent": 0.01, "undecided": 0.03}
@@ -98,3 +98,9 @@ def test_a_large_study_shows_some_conditions_whatever_their_results():
         assert sum(map(len, table.groups.values())) == MOST_LINES and "8 of the 30 conditions" in table.caption
         shown.append(list(table.groups))
     assert shown[0] == shown[1] and shown[0][-1] == "At signal length 29"
+
+
+def test_a_condition_of_two_variables_reads_as_one_phrase():
+    row = {"blocks": "2", "training_images": "5000", "dose": "25"}
+    assert condition_in_words(row, ["blocks", "training_images"]) == "with 2 residual blocks and 5,000 training images"
+    assert condition_in_words(row, ["blocks", "dose"]) == "with 2 residual blocks at dose 25"

@@ -196,3 +196,8 @@ def test_a_contrast_has_one_interval_in_the_table_and_in_the_claims():
 def test_the_spread_of_a_ratio_is_that_of_its_logarithm():
     hundredfold = Contrast("x", lambda _: Change(99, 99, 99), "higher", retrained=Spread(0.5**2), is_ratio=True)
     assert hundredfold.interval(0.95) == pytest.approx((99, 100 * math.exp(-0.98) - 1, 100 * math.exp(0.98) - 1), 1e-3)
+
+
+def test_a_very_large_change_is_given_as_a_ratio():
+    assert percent(Change(105.3, 0.861, 6067.9)) == "106 times (1.86 to 6,070)"
+    assert percent(Change(0.95, 0.74, 1.2)) == "+95.0% (+74.0 to +120.0)"

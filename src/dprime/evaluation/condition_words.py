@@ -32,7 +32,10 @@ MOST_PHRASES = 5  # a longer list is easier to read in a table
 
 def condition_in_words(row: Mapping[str, str], variables: Sequence[str]) -> str:
     """Of those variables that bear on the row."""
-    return " ".join(_phrase(variable, [row[variable]]) for variable in variables if row.get(variable))
+    phrases = [_phrase(variable, [row[variable]]) for variable in variables if row.get(variable)]
+    if phrases and all(phrase.startswith("with ") for phrase in phrases):
+        return f"with {list_in_words(phrase.removeprefix('with ') for phrase in phrases)}"
+    return " ".join(phrases)
 
 
 def conditions_in_words(some: list[Row], among: list[Row], variables: Sequence[str]) -> str:

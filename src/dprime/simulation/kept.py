@@ -26,6 +26,6 @@ class KeptImages:
         with self._lock:
             if self._end + images.nbytes <= MOST_BYTES:
                 self._starts[key] = self._file.seek(self._end)
-                np.save(self._file, images.numpy())
+                np.save(self._file, images.detach().numpy())
                 self._end = self._file.tell()
         return images

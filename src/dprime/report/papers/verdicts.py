@@ -106,8 +106,8 @@ def percent(change: Change) -> str:
     if not math.isfinite(change.high):
         return "no bound on the change"
     if change.estimate > 2 and change.low > -1:  # thousands of per cent are hard to read
-        ratios = (f"{float(f'{1 + value:.3g}'):,g}" for value in change)
-        return "{} times ({} to {})".format(*ratios)
+        to_three_digits = (float(f"{1 + value:.3g}") for value in change)
+        return "{:,g} times ({:,g} to {:,g})".format(*to_three_digits)
     digits = 1 if abs(change.high - change.low) > 0.004 else 2
     estimate, low, high = (f"{100 * value:+z.{digits}f}" for value in change)
     return f"{estimate}% ({low} to {high})"
