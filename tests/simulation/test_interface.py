@@ -204,7 +204,7 @@ assert "torch" not in sys.modules
 def test_versions_share_their_lr_images_which_no_model_can_spoil(room, monkeypatch):
     monkeypatch.setattr(kept, "MOST_BYTES", room)
     lr = dp.simulate(dp.Task(WHITE, DISC), BLURRED, test_images=2000)
-    alone = {"mine": lr.restored(lambda x: x.round()), "lr": lr}
+    alone = {"mine": lr.restored(torch.clone), "lr": lr}
     expected = [batch.images for batch in lr.batches("test")]
     measure, calls = lr.simulator.measure, []
     monkeypatch.setattr(lr.simulator, "measure", lambda *given, **named: calls.append(1) or measure(*given, **named))
