@@ -50,12 +50,13 @@ def gaussian_blur(images: Tensor, *, sd: float, radius: int | None = None) -> Te
         raise DprimeError(f"Blur needs floating-point images and sd >= 0, not {images.dtype} and {sd}.")
     if sd == 0:
         return images
-    blur = partial(_blurred, sd=sd, radius=blur_radius(sd) if radius is None else radius)
+    blur = partial(blur_at_once, sd=sd, radius=blur_radius(sd) if radius is None else radius)
     return in_batches(blur, images.reshape(-1, *images.shape[-2:]), light=True).view(images.shape)
 
 
-def _blurred(images: Tensor, sd: float, radius: int) -> Tensor:
-    """As matrix products, which at these sizes are faster than a one-channel convolution."""
+def blur_at_once(images: Tensor, *, sd: float, radius: int) -> Tensor:
+    """The same, for images that are few enough for the cache already."""
+    # As matrix products: at these sizes faster than a one-channel convolution.
     for _ in range(2):  # each pass turns the image, and blurs what are then its columns
         bands = _bands(images.shape[-1], sd, radius, images.dtype, images.device)
         with full_precision():

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from dprime.core.blur import gaussian_blur
+from dprime.core.blur import blur_at_once
 from dprime.core.devices import in_batches
 from dprime.errors import DprimeError
 
@@ -74,7 +74,7 @@ def ssim(images: Tensor, reference: Tensor, *, data_range: float) -> Tensor:
     c1, c2 = (0.01 * data_range) ** 2, (0.03 * data_range) ** 2
 
     def local(values: Tensor) -> Tensor:
-        blurred = gaussian_blur(values, sd=WINDOW_SD, radius=WINDOW_RADIUS)
+        blurred = blur_at_once(values, sd=WINDOW_SD, radius=WINDOW_RADIUS)
         return blurred[..., WINDOW_RADIUS:-WINDOW_RADIUS, WINDOW_RADIUS:-WINDOW_RADIUS]
 
     def similarity(x: Tensor, y: Tensor) -> Tensor:
