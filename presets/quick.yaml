@@ -5,7 +5,7 @@ trainings: {observers: 2, restorers: 2}
 
 tasks:
   rayleigh: {crop: 32, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}
-  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 250, stored_training_images: 1000}
+  calcification: {crop: 128, twins: true, validation_images: 500, test_images: 2000, fidelity_images: 250, stored_training_images: 2000}
   ct_phantom: {background: {size: 64}, twins: true, validation_images: 4000, test_images: 1000, fidelity_images: 100, stored_training_images: 0}
   mri_lumpy: {twins: true, validation_images: 4000, test_images: 2000, fidelity_images: 100, stored_training_images: 0}
   lumpy: {crop: 48, twins: true, validation_images: 2000, test_images: 5500, fidelity_images: 250, stored_training_images: 0}

@@ -97,6 +97,26 @@ def test_the_folders_keep_the_names_that_the_first_release_gave_them(tmp_path, m
         assert Chain(conditions(load_config(given), "mine")[0], 0).exchange.folder == Path(folder)
 
 
+@pytest.mark.parametrize(
+    ("study", "design", "folder"),
+    [
+        ("observer_capacity", {}, "out/calcification-aad77a7868"),
+        ("mine", {"task": "rayleigh", "observers": ["cho"]}, "out/rayleigh7-cdaed9551f"),
+    ],
+)
+def test_the_changelogs_settings_find_the_folders_of_the_first_releases_quick(study, design, folder):
+    rayleigh = {"twins": False, "test_images": 8000, "validation_images": 4000}
+    given = {
+        "studies": [study],
+        "restorers": {"box": {"kind": "external", "folder": "out", "scale": 1}},
+        "designs": {study: design | {"images": ["box", "lr"]}},
+        "tasks": {"rayleigh": rayleigh, "calcification": {"twins": False}},
+        "linear_training": {"images": 16000, "validation_images": 4000},
+        "trainings": {"observers": 1},
+    }
+    assert Chain(conditions(load_config(given), study)[0], 0).exchange.folder == Path(folder)
+
+
 def test_restored_files_of_other_settings_are_named(exchange):
     exchange()
     with pytest.raises(DprimeError, match=r"images in rayleigh7-\w+ are for other settings"):
