@@ -1,27 +1,22 @@
 """Add the ceiling to what `evaluate` finds on simulated image sets."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from dprime.core.image_set import ImageSet
 from dprime.evaluation.ceiling import BOUND, IDEAL, MEASUREMENT, METHODS, Ceiling, read_ideal
 from dprime.evaluation.labels import Label
 from dprime.evaluation.result import Evaluation
 from dprime.observers.ideal import Ideal
-from dprime.simulation.images import SimulatedImages
+from dprime.simulation.images import by_simulator
 
 
 def add_ceilings(result: Evaluation, sets: Mapping[Label, ImageSet], asked: Ideal | None) -> None:
     """Each row gains its efficiency. If the ideal observer was `asked` for, it gets rows of its own, or a note."""
-    sharing: dict[Any, dict[Label, ImageSet]] = defaultdict(dict)
-    for label, images in sets.items():
-        if isinstance(images, SimulatedImages) and images.resolution != "hr":
-            sharing[id(images.simulator)][label] = images
+    sharing = by_simulator(sets, lambda images: images.resolution != "hr")
     if asked and not sharing:
         result.notes.append("The ideal observer reads the measurement, which only simulated lr images come with.")
     rows = {(Label(row["images"], row.get("dose")), row["observer"]): row for row in result.detection}
-    for members in sharing.values():
+    for members in sharing:
         curves = {key: roc for key, roc in result.curves.items() if key[0] in members}
         label, images = next(iter(members.items()))
         ceiling = Ceiling.of(*read_ideal(asked or Ideal(), images, is_required=bool(asked)), curves.values())

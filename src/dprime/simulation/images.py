@@ -155,14 +155,21 @@ class SimulatedImages(Simulated[Simulator]):
         return [*super().describe(), f"Observers saw the central {self.size} × {self.size} pixels."]
 
 
+def by_simulator[Name](
+    sets: Mapping[Name, ImageSet], is_wanted: Callable[[SimulatedImages], bool]
+) -> list[dict[Name, SimulatedImages]]:
+    """The wanted ones of the simulated sets, in groups that show the same measurements."""
+    groups: dict[Simulator, dict[Name, SimulatedImages]] = defaultdict(dict)
+    for name, images in sets.items():
+        if isinstance(images, SimulatedImages) and is_wanted(images):
+            groups[images.simulator][name] = images
+    return list(groups.values())
+
+
 def simulated_once[Name](sets: Mapping[Name, ImageSet]) -> dict[Name, ImageSet]:
     """The same sets, of which those that start from the same lr images now share them. A GPU is faster than a disk."""
-    by_simulator: dict[Simulator, dict[Name, SimulatedImages]] = defaultdict(dict)
-    for name, images in sets.items():
-        if isinstance(images, SimulatedImages) and images.starts_from == "lr" and images.device.type == "cpu":
-            by_simulator[images.simulator][name] = images
     result = dict(sets)
-    for members in by_simulator.values():
+    for members in by_simulator(sets, lambda images: images.starts_from == "lr" and images.device.type == "cpu"):
         if len(members) > 1:
             kept = KeptImages()
             result |= {name: replace(images, kept=kept) for name, images in members.items()}
